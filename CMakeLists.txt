@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.22)
+project(assay VERSION 0.1.0 DESCRIPTION "Runs a repository's checks, and restores what has run before" LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
+
+option(ASSAY_STATIC "Link the libraries statically, which halves the start-up time" OFF)
+include(CTest)
+include(cmake/libraries.cmake)
+include(cmake/rooms.cmake)
+
+add_subdirectory(support)
+add_subdirectory(jobs)
+add_subdirectory(stores)
+add_subdirectory(sandbox)
+add_subdirectory(orchestrator)
+
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,10 @@
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+
+# assay_room(NAME LINKS target...): a library of every source file in and below the current folder.
+function(assay_room name)
+  cmake_parse_arguments(ROOM "" "" "LINKS" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(assay_${name} STATIC ${sources} ${PROJECT_SOURCE_DIR}/cmake/empty.cpp)
+  target_include_directories(assay_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(assay_${name} PUBLIC ${ROOM_LINKS})
+endfunction()

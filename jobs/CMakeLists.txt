@@ -1,0 +1,1 @@
+assay_room(jobs LINKS assay_support lib::pcre2 lib::yaml)

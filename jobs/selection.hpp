@@ -1,0 +1,27 @@
+// From the names on a command line to a plan.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "jobs/plan.hpp"
+#include "jobs/workspace.hpp"
+
+namespace assay {
+
+struct Selection {
+  std::vector<std::string> names;  ///< Names or globs. With none, the defaults.
+  std::string from;                ///< The folder that the user stands in, from the root.
+  Arguments extra_arguments;       ///< What followed `--`.
+};
+
+/// Throws `UsageError` for a name that selects nothing.
+std::vector<JobIndex> select_jobs(const Workspace& workspace, const Selection& selection);
+
+/// The `requested` jobs and all that they need, with `needs` renumbered.
+Plan make_plan(const std::string& root, const std::vector<Job>& jobs, const std::vector<JobIndex>& requested);
+
+/// Both steps, with the extra arguments handed to the requested jobs.
+Plan make_plan(const Workspace& workspace, const Selection& selection);
+
+}  // namespace assay

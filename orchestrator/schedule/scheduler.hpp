@@ -1,0 +1,43 @@
+// Runs a plan: each job is a coroutine on the event loop.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "jobs/events.hpp"
+#include "orchestrator/schedule/event_loop.hpp"
+#include "orchestrator/schedule/result_cache.hpp"
+
+namespace assay {
+
+class Executor;
+
+struct RunOptions {
+  unsigned slots = 1;
+  bool fail_fast = false;
+  bool dry_run = false;
+  bool paced = false;     ///< Replay a hit's log at its original pace.
+  bool terminal = false;  ///< Give jobs terminals, so that they keep their colours.
+  std::function<Environment(const Job&)> environment;
+};
+
+class Scheduler {
+ public:
+  Scheduler(EventLoop& loop, const Plan& plan, RunOptions options, Executor& executor, ResultCache& cache,
+            EventSink& sink);
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+  ~Scheduler();
+
+  /// Runs the loop until every job has ended and the sink has read every event. Call it once.
+  RunReport run();
+
+  /// Ends the run as a first Ctrl-C would. Call it from a handler of the loop.
+  void cancel();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace assay

@@ -1,0 +1,31 @@
+// Runs a short helper, such as git, to its end. It blocks, and is safe on any thread.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "jobs/job.hpp"
+
+namespace assay {
+
+struct Program {
+  Arguments argv;
+  std::string dir;                 ///< Empty: ours.
+  std::optional<Environment> env;  ///< Absent: ours. The program is looked up in its `PATH`.
+  std::string input;
+  std::optional<Duration> timeout;
+};
+
+struct ProgramResult {
+  int code = 0;  ///< 128+N after signal N.
+  std::string out;
+  std::string err;
+};
+
+/// Throws an `Error` if it cannot be started or times out.
+ProgramResult run_program(const Program& program);
+
+/// Where `name` would be found with this `PATH` from the folder `dir`.
+std::optional<std::string> find_program(const std::string& name, std::string_view path, const std::string& dir = {});
+
+}  // namespace assay

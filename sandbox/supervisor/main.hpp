@@ -1,0 +1,12 @@
+// A supervisor is this program, started again with `supervisor_argument` as its first argument.
+#pragma once
+
+#include <string_view>
+
+namespace assay {
+
+inline constexpr std::string_view supervisor_argument = "--supervise";
+
+int supervisor_main();
+
+}  // namespace assay

@@ -1,0 +1,1 @@
+assay_room(stores LINKS assay_jobs lib::lmdb lib::zstd)

@@ -1,0 +1,53 @@
+// An owned file descriptor, and whole reads and writes. Every failure throws `SystemError`.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace assay {
+
+class Descriptor {
+ public:
+  Descriptor() = default;
+
+  explicit Descriptor(int number) : number_(number) {}
+
+  Descriptor(Descriptor&& other) noexcept : number_(other.release()) {}
+
+  Descriptor& operator=(Descriptor&& other) noexcept;
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+
+  ~Descriptor() { close(); }
+
+  /// Always close-on-exec.
+  static Descriptor open(const std::string& path, int flags, mode_t mode = 0666);
+  static Descriptor open_at(int folder, const std::string& path, int flags, mode_t mode = 0666);
+
+  [[nodiscard]] int get() const { return number_; }
+
+  explicit operator bool() const { return number_ >= 0; }
+
+  int release() { return std::exchange(number_, -1); }
+
+  void close();
+
+ private:
+  int number_ = -1;
+};
+
+/// Waits for room if the descriptor is non-blocking.
+void write_all(int descriptor, std::string_view bytes);
+
+/// One read. Zero is the end.
+std::size_t read_some(int descriptor, std::span<char> buffer);
+
+/// Fills the buffer from `offset`, and returns less only at the file's end.
+std::size_t read_at(int descriptor, std::span<char> buffer, std::uint64_t offset);
+
+}  // namespace assay
