@@ -1,0 +1,199 @@
+#include "jobs/problems/scanner.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <unordered_set>
+
+#include "jobs/problems/lines.hpp"
+#include "jobs/problems/rule_run.hpp"
+#include "support/digest.hpp"
+#include "support/encoding.hpp"
+#include "support/error.hpp"
+#include "support/file_status.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace assay {
+namespace {
+
+/// For each severity, so that a flood of warnings cannot hide the error that follows it.
+constexpr std::size_t problem_limit = 1000;
+
+std::size_t slot_of(Stream stream) {
+  return stream == Stream::out ? 0 : 1;
+}
+
+/// Node names a module by its `file:` URL.
+std::string path_of_reported(std::string_view name) {
+  constexpr std::string_view scheme = "file://";
+  if (!name.starts_with(scheme)) {
+    return std::string(name);
+  }
+
+  std::string path;
+  for (name.remove_prefix(scheme.size()); !name.empty();) {
+    unsigned char byte = 0;
+    const bool escaped = name.size() >= 3 && name.front() == '%' &&
+                         std::from_chars(&name[1], name.data() + 3, byte, 16).ptr == name.data() + 3;
+    path += escaped ? static_cast<char>(byte) : name.front();
+    name.remove_prefix(escaped ? 3 : 1);
+  }
+  return path;
+}
+
+struct ScannedStream {
+  PlainLines lines;
+  std::vector<RuleRun> runs;  ///< Compiled at the stream's first line.
+};
+
+}  // namespace
+
+struct ProblemScanner::State {
+  std::vector<std::shared_ptr<const Matcher>> matchers;
+  std::string root;
+  std::string dir;
+  std::array<ScannedStream, 2> streams;
+
+  std::vector<Problem> problems;
+  std::unordered_set<std::uint64_t> seen;
+  std::array<std::size_t, 3> counts{};
+  bool overflowed = false;
+
+  /// As in VS Code, a line belongs to the first rule that makes a problem of it.
+  void read(std::vector<RuleRun>& runs, std::string_view line) {
+    if (runs.empty()) {
+      start(runs);
+    }
+
+    bool taken = false;
+    for (RuleRun& run : runs) {
+      if (taken) {
+        run.reset();
+      } else if (std::optional<Problem> problem = run.read(line)) {
+        add(run.matcher(), std::move(*problem));
+        taken = true;
+      }
+    }
+  }
+
+  void start(std::vector<RuleRun>& runs) const {
+    for (const auto& matcher : matchers) {
+      for (const ProblemRule& rule : matcher->rules) {
+        runs.emplace_back(*matcher, rule);
+      }
+    }
+  }
+
+  /// A header's warning comes once for each file that includes it, and is kept once.
+  void add(const Matcher& matcher, Problem problem) {
+    problem.file = locate(matcher, path_of_reported(problem.file));
+    const std::uint64_t hash = quick_hash(encode(problem));
+    if (seen.contains(hash)) {
+      return;
+    }
+
+    std::size_t& count = counts.at(static_cast<std::size_t>(problem.severity));
+    if (count == problem_limit) {
+      overflowed = true;
+      return;
+    }
+    ++count;
+    seen.insert(hash);
+    problems.push_back(std::move(problem));
+  }
+
+  [[nodiscard]] std::string locate(const Matcher& matcher, const std::string& file) const {
+    const auto below_root = below_workspace_variable(matcher.folder);
+    std::string folder = below_root ? root + std::string(*below_root) : join_path(join_path(root, dir), matcher.folder);
+    folder = normal_path(folder);
+    if (matcher.searches_upwards) {
+      folder = folder_that_holds(folder, file);
+    }
+
+    const std::string path = normal_path(join_path(folder, file));
+    return std::string(path_below(root, path).value_or(path));
+  }
+
+  [[nodiscard]] std::string folder_that_holds(const std::string& start, const std::string& file) const {
+    for (std::string_view folder = start; folder != "/" && is_within(root, folder); folder = parent_path(folder)) {
+      if (status_of(join_path(folder, file)).exists()) {
+        return std::string(folder);
+      }
+    }
+    return start;
+  }
+
+  /// A list that is not whole says so, wherever it goes.
+  void note_limits() {
+    const auto note = [&](std::string message) {
+      problems.push_back({.file = dir.empty() ? "." : dir, .severity = Severity::info, .message = std::move(message)});
+    };
+    const auto gave_up = [](const ScannedStream& stream) {
+      return std::ranges::any_of(stream.runs, &RuleRun::gave_up);
+    };
+
+    if (overflowed) {
+      note(fmt::format("more problems are in the log: only the first {} of each severity are listed", problem_limit));
+    }
+    if (std::ranges::any_of(streams, gave_up)) {
+      note("problems may be missing: a matcher was stopped because its regular expression backtracks too much");
+    }
+  }
+};
+
+ProblemScanner::ProblemScanner(const Job& job, const std::string& root) {
+  if (!job.problems.empty()) {
+    state_ = std::make_unique<State>(State{.matchers = job.problems, .root = root, .dir = job.dir});
+  }
+}
+
+ProblemScanner::~ProblemScanner() = default;
+
+void ProblemScanner::feed(Stream stream, std::string_view bytes) {
+  if (state_) {
+    ScannedStream& scanned = state_->streams.at(slot_of(stream));
+    scanned.lines.feed(bytes, [&](std::string_view line) { state_->read(scanned.runs, line); });
+  }
+}
+
+std::vector<Problem> ProblemScanner::finish() {
+  const std::unique_ptr<State> state = std::move(state_);
+  if (!state) {
+    return {};
+  }
+
+  for (ScannedStream& stream : state->streams) {
+    if (!stream.lines.unfinished().empty()) {
+      state->read(stream.runs, stream.lines.unfinished());
+    }
+  }
+  state->note_limits();
+  return std::move(state->problems);
+}
+
+struct LineWatch::State {
+  Regex regex;
+  std::array<PlainLines, 2> streams;
+  bool seen = false;
+};
+
+LineWatch::LineWatch(const std::string& pattern) : state_(std::make_unique<State>(State{.regex = Regex(pattern)})) {}
+
+LineWatch::~LineWatch() = default;
+
+bool LineWatch::feed(Stream stream, std::string_view bytes) {
+  if (state_->seen) {
+    return true;
+  }
+
+  const auto read = [this](std::string_view line) { state_->seen = state_->seen || state_->regex.search(line); };
+  PlainLines& lines = state_->streams.at(slot_of(stream));
+  lines.feed(bytes, read);
+  if (!lines.unfinished().empty()) {
+    read(lines.unfinished());
+  }
+  return state_->seen;
+}
+
+}  // namespace assay

@@ -1,0 +1,155 @@
+#include "orchestrator/cli/help.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace assay {
+namespace {
+
+constexpr std::size_t help_width = 100;
+
+struct HelpRow {
+  std::string term;
+  std::string text;
+};
+
+/// `text` for a cursor that stands at `indent`.
+std::string wrapped_help(std::string_view text, std::size_t indent) {
+  std::string lines;
+  std::size_t column = indent;
+  for (const std::string_view word : split(text, ' ')) {
+    if (column > indent) {
+      const bool fits = column + word.size() < help_width;
+      lines += fits ? " " : '\n' + std::string(indent, ' ');
+      column = fits ? column + 1 : indent;
+    }
+    lines += word;
+    column += word.size();
+  }
+  return lines;
+}
+
+std::string help_section(std::string_view title, const std::vector<HelpRow>& rows) {
+  if (rows.empty()) {
+    return {};
+  }
+
+  std::size_t width = 0;
+  for (const HelpRow& row : rows) {
+    width = std::max(width, row.term.size());
+  }
+
+  std::string text = fmt::format("\n{}:\n", title);
+  for (const HelpRow& row : rows) {
+    text += fmt::format("  {:{}}  {}\n", row.term, width, wrapped_help(row.text, width + 4));
+  }
+  return text;
+}
+
+}  // namespace
+
+OptionKind kind_of(const Option& option) {
+  if (option.names == "--") {
+    return OptionKind::rest;
+  }
+  return option.names.starts_with('-') ? OptionKind::named : OptionKind::positional;
+}
+
+bool takes_value(const Option& option) {
+  return !std::holds_alternative<bool*>(option.target);
+}
+
+bool takes_many(const Option& option) {
+  return std::holds_alternative<std::vector<std::string>*>(option.target);
+}
+
+std::vector<std::string> spellings_of(const Option& option) {
+  if (kind_of(option) != OptionKind::named) {
+    return {};
+  }
+  const std::vector<std::string_view> names = split(option.names, ',');
+  return {names.begin(), names.end()};
+}
+
+std::string label_of(const Option& option) {
+  return std::string(split(option.names, ',').back());
+}
+
+std::string synopsis_of(const Option& option) {
+  const std::string value = option.value_name.empty() ? "VALUE" : option.value_name;
+  if (kind_of(option) == OptionKind::named) {
+    return fmt::format("{}{}", fmt::join(spellings_of(option), ", "), takes_value(option) ? ' ' + value : "");
+  }
+  return (kind_of(option) == OptionKind::rest ? "-- " + value : option.names) + (takes_many(option) ? "..." : "");
+}
+
+std::string description_of(const Option& option) {
+  return option.choices.empty() ? option.help : fmt::format("{} [{}]", option.help, fmt::join(option.choices, "|"));
+}
+
+std::vector<Option> common_options() {
+  return {{"-v,--verbose", "Explain each step on standard error"}, {"-h,--help", "Show the help"}};
+}
+
+std::vector<CommandAt> visible_commands(const Command& root) {
+  std::vector<CommandAt> found;
+  std::vector<CommandAt> waiting{{&root, root.name}};
+  while (!waiting.empty()) {
+    const CommandAt& parent = found.emplace_back(std::move(waiting.back()));
+    waiting.pop_back();
+
+    const auto& children = parent.command->subcommands;
+    for (auto child = children.rbegin(); child != children.rend(); ++child) {
+      if (!is_hidden(*child)) {
+        waiting.push_back({&*child, parent.path + ' ' + child->name});
+      }
+    }
+  }
+  return found;
+}
+
+std::string usage_of(const Command& command) {
+  std::string usage = command.subcommands.empty() ? "[OPTION...]" : "COMMAND";
+  for (const OptionKind kind : {OptionKind::positional, OptionKind::rest}) {
+    for (const Option& option : command.options) {
+      if (kind_of(option) == kind) {
+        usage += option.required ? ' ' + synopsis_of(option) : " [" + synopsis_of(option) + ']';
+      }
+    }
+  }
+  return usage;
+}
+
+std::string help_text(const Command& command, const std::string& path) {
+  std::vector<HelpRow> commands;
+  for (const Command& subcommand : command.subcommands) {
+    if (!is_hidden(subcommand)) {
+      commands.push_back({subcommand.name, subcommand.summary});
+    }
+  }
+
+  std::vector<HelpRow> arguments;
+  std::vector<HelpRow> options;
+  for (const auto& list : {command.options, common_options()}) {
+    for (const Option& option : list) {
+      auto& rows = kind_of(option) == OptionKind::named ? options : arguments;
+      rows.push_back({synopsis_of(option), description_of(option)});
+    }
+  }
+  if (path == command.name) {
+    options.push_back({"--version", "Show the version"});
+  }
+
+  std::string text = is_hidden(command) ? "" : command.summary + "\n\n";
+  text += fmt::format("Usage: {} {}\n", path, usage_of(command));
+  text += help_section("Commands", commands) + help_section("Arguments", arguments) + help_section("Options", options);
+  if (!command.examples.empty()) {
+    text += fmt::format("\nExamples:\n  {}\n", fmt::join(command.examples, "\n  "));
+  }
+  return text;
+}
+
+}  // namespace assay

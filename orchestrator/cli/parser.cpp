@@ -1,0 +1,242 @@
+// The only file that sees CLI11. It builds a parser for the named command alone, so the others cost no start-up time.
+#include "orchestrator/cli/parser.hpp"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <span>
+
+#include "orchestrator/cli/help.hpp"
+#include "support/descriptor.hpp"
+#include "support/diagnostics.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "support/variant.hpp"
+
+namespace assay {
+namespace {
+
+using CommandWords = std::vector<std::string>;
+
+std::string suggestion_for(std::string_view word, const CommandWords& candidates) {
+  const std::string closest = closest_word(word, candidates);
+  return closest.empty() ? "" : fmt::format("; did you mean '{}'?", closest);
+}
+
+bool looks_like_option(std::string_view word) {
+  return word.size() > 1 && word.front() == '-';
+}
+
+[[noreturn]] void refuse_option(const Command& command, std::string_view word) {
+  CommandWords known{"--help", "--verbose", "--version"};
+  for (const Option& option : command.options) {
+    std::ranges::copy(spellings_of(option), std::back_inserter(known));
+  }
+
+  // Between single letters, every one is a near miss.
+  const std::string_view name = word.substr(0, word.find('='));
+  throw UsageError("unknown option '{}'{}", printable(name), name.size() > 2 ? suggestion_for(name, known) : "");
+}
+
+const Command& subcommand_named(const Command& parent, const std::string& word) {
+  CommandWords known;
+  for (const Command& command : parent.subcommands) {
+    if (command.name == word) {
+      return command;
+    }
+    if (!is_hidden(command)) {
+      known.push_back(command.name);
+    }
+  }
+  throw UsageError("unknown command '{}'{}", printable(word), suggestion_for(word, known));
+}
+
+unsigned positive_number(const Option& option, const std::string& value) {
+  unsigned number = 0;
+  const char* end = value.data() + value.size();
+  const auto [stop, error] = std::from_chars(value.data(), end, number);
+  if (error != std::errc() || stop != end || number == 0) {
+    throw UsageError("{} takes a whole number above 0, not '{}'", label_of(option), printable(value));
+  }
+  return number;
+}
+
+void assign_value(const Option& option, const std::string& value) {
+  if (!option.choices.empty() && std::ranges::count(option.choices, value) == 0) {
+    throw UsageError("{} takes one of {}, not '{}'{}", label_of(option), fmt::join(option.choices, ", "),
+                     printable(value), suggestion_for(value, option.choices));
+  }
+
+  // Usually a shell variable that was not set. Taking it for "not given" would quietly do something else.
+  if (value.empty() && kind_of(option) != OptionKind::rest) {
+    throw UsageError("{} cannot be empty", label_of(option));
+  }
+
+  match(
+      option.target, [](bool* flag) { *flag = true; },
+      [&](unsigned* number) { *number = positive_number(option, value); }, [&](std::string* text) { *text = value; },
+      [&](CommandWords* list) { list->push_back(value); });
+}
+
+/// A command line, as far as it has been read.
+class Invocation {
+ public:
+  Invocation(const Command& root, CommandWords words) : command_(&root), path_(root.name), words_(std::move(words)) {}
+
+  void parse() {
+    try {
+      find_command();
+      if (command_->run && !wants_help_ && !wants_version_) {
+        parse_arguments();
+      }
+    } catch (const UsageError& error) {
+      throw UsageError("{}\nSee '{} --help'.", error.what(), path_);
+    }
+  }
+
+  [[nodiscard]] int run() const {
+    if (wants_version_) {
+      write_all(STDOUT_FILENO, "assay " ASSAY_VERSION "\n");
+      return 0;
+    }
+    if (wants_help_ || !command_->run) {
+      write_all(wants_help_ ? STDOUT_FILENO : STDERR_FILENO, help_text(*command_, path_));
+      return wants_help_ ? 0 : 2;
+    }
+    if (verbose_) {
+      enable_diagnostics();
+    }
+    return command_->run();
+  }
+
+ private:
+  void find_command() {
+    for (; !words_.empty() && !command_->subcommands.empty(); words_.erase(words_.begin())) {
+      const std::string& word = words_.front();
+      if (word == "help" || word == "--help" || word == "-h") {
+        wants_help_ = true;
+      } else if (word == "--verbose" || word == "-v") {
+        verbose_ = true;
+      } else if (word == "--version") {
+        wants_version_ = true;
+      } else if (looks_like_option(word)) {
+        refuse_option(*command_, word);
+      } else {
+        command_ = &subcommand_named(*command_, word);
+        path_ += ' ' + word;
+      }
+    }
+  }
+
+  void parse_arguments() {
+    const auto mark = std::ranges::find(words_, "--");
+    CommandWords positional = parse_options({words_.begin(), mark});
+    if (wants_help_ || wants_version_) {
+      return;
+    }
+
+    if (const auto stray = std::ranges::find_if(positional, looks_like_option); stray != positional.end()) {
+      refuse_option(*command_, *stray);
+    }
+
+    const auto rest = std::ranges::find(command_->options, OptionKind::rest, kind_of);
+    for (const std::string& word : std::span(mark == words_.end() ? mark : mark + 1, words_.end())) {
+      if (rest == command_->options.end()) {
+        positional.push_back(word);
+      } else {
+        take(*rest, word);
+      }
+    }
+    take_positional(positional);
+    check_required();
+  }
+
+  /// Returns the words that no option took. Positional ones stay out of CLI11, which would take "[ab]" for a list.
+  CommandWords parse_options(CommandWords words) {
+    CLI::App parser;
+    parser.set_help_flag();
+    parser.allow_extras();
+    parser.add_flag_callback("-h,--help", [this] { wants_help_ = true; });
+    parser.add_flag_callback("-v,--verbose", [this] { verbose_ = true; });
+    parser.add_flag_callback("--version", [this] { wants_version_ = true; });
+    for (const Option& option : command_->options) {
+      if (kind_of(option) == OptionKind::named) {
+        declare(parser, option);
+      }
+    }
+
+    try {
+      std::ranges::reverse(words);
+      parser.parse(words);
+    } catch (const CLI::ParseError& error) {
+      throw UsageError("{}", error.what());
+    }
+    return parser.remaining();
+  }
+
+  void declare(CLI::App& parser, const Option& option) {
+    if (!takes_value(option)) {
+      parser.add_flag_callback(option.names, [this, &option] { take(option, "true"); })->disable_flag_override();
+      return;
+    }
+
+    const auto take_all = [this, &option](const CLI::results_t& values) {
+      for (const std::string& value : values) {
+        take(option, value);
+      }
+      return true;
+    };
+    parser.add_option(option.names, CLI::callback_t(take_all))->type_name(option.value_name)->take_all();
+  }
+
+  void take_positional(std::span<const std::string> words) {
+    for (const Option& option : command_->options) {
+      if (kind_of(option) != OptionKind::positional) {
+        continue;
+      }
+      const std::size_t count = std::min(words.size(), takes_many(option) ? words.size() : 1);
+      for (const std::string& word : words.first(count)) {
+        take(option, word);
+      }
+      words = words.subspan(count);
+    }
+
+    if (!words.empty()) {
+      throw UsageError("unexpected argument '{}'", printable(words.front()));
+    }
+  }
+
+  void take(const Option& option, const std::string& value) {
+    assign_value(option, value);
+    given_.push_back(&option);
+  }
+
+  void check_required() const {
+    for (const Option& option : command_->options) {
+      if (option.required && std::ranges::count(given_, &option) == 0) {
+        throw UsageError("{} is missing", label_of(option));
+      }
+    }
+  }
+
+  const Command* command_;
+  std::string path_;
+  CommandWords words_;
+  std::vector<const Option*> given_;
+  bool wants_help_ = false;
+  bool wants_version_ = false;
+  bool verbose_ = false;
+};
+
+}  // namespace
+
+int run_command_line(const Command& root, const std::vector<std::string>& words) {
+  Invocation invocation(root, words);
+  invocation.parse();
+  return invocation.run();
+}
+
+}  // namespace assay

@@ -1,0 +1,91 @@
+#include "support/escapes.hpp"
+
+namespace assay {
+namespace {
+
+constexpr char escape_byte = '\x1b';
+constexpr std::size_t longest_kept_sequence = 2048;
+
+bool is_between(char byte, char low, char high) {
+  return byte >= low && byte <= high;
+}
+
+}  // namespace
+
+std::string_view EscapeFilter::filter(std::string_view bytes, std::string& scratch) {
+  if (state_ == State::text && bytes.find(escape_byte) == std::string_view::npos) {
+    return bytes;
+  }
+
+  scratch.clear();
+  while (!bytes.empty()) {
+    if (state_ == State::text && bytes.front() != escape_byte) {
+      const std::string_view text = bytes.substr(0, bytes.find(escape_byte));
+      scratch += text;
+      bytes.remove_prefix(text.size());
+    } else if (advance(bytes.front())) {
+      if (kept_ != KeptEscapes::none && sequence_.size() < longest_kept_sequence) {
+        sequence_ += bytes.front();
+      }
+      bytes.remove_prefix(1);
+
+      if (state_ == State::text && keeps_sequence()) {
+        scratch += sequence_;
+      }
+    }
+  }
+  return scratch;
+}
+
+bool EscapeFilter::advance(char byte) {
+  const auto go = [this](State next, bool belongs = true) {
+    state_ = next;
+    return belongs;
+  };
+
+  switch (state_) {
+    case State::text:
+      sequence_.clear();
+      return go(State::escape);
+    case State::escape:
+      if (byte == '[') {
+        return go(State::control);
+      }
+      return std::string_view("]PX^_").find(byte) != std::string_view::npos ? go(State::string)
+                                                                            : go(State::intermediate, false);
+    case State::intermediate:
+      return is_between(byte, ' ', '/') || go(State::text, is_between(byte, '0', '~'));
+    case State::control:
+      return is_between(byte, ' ', '?') || go(State::text, is_between(byte, '@', '~'));
+    case State::string:
+      if (byte == '\a' || byte == '\n') {
+        return go(State::text, byte == '\a');
+      }
+      return go(byte == escape_byte ? State::string_escape : State::string);
+    case State::string_escape:
+      if (byte == '\\') {
+        return go(State::text);
+      }
+      sequence_ = escape_byte;
+      return go(State::escape, false);
+  }
+  return true;
+}
+
+bool EscapeFilter::keeps_sequence() const {
+  if (sequence_.size() >= longest_kept_sequence) {
+    return false;
+  }
+  if (sequence_.starts_with("\x1b[")) {
+    const std::size_t end = sequence_.find_first_not_of("0123456789;:", 2);
+    return end + 1 == sequence_.size() && std::string_view("mKG").find(sequence_.back()) != std::string_view::npos;
+  }
+  return sequence_.starts_with("\x1b]8;");
+}
+
+std::string without_escapes(std::string_view bytes) {
+  std::string scratch;
+  return std::string(EscapeFilter().filter(bytes, scratch));
+}
+
+}  // namespace assay
