@@ -23,8 +23,8 @@ else()
   set(must_match NoTests)
 endif()
 
-set_source_files_properties(harness/locations.cpp PROPERTIES
-  COMPILE_DEFINITIONS "ASSAY_SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\";ASSAY_BUILD_FOLDER=\"${PROJECT_BINARY_DIR}\"")
+configure_file(harness/configured.hpp.in generated/configured.hpp)
+target_include_directories(assay_test_helpers PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 function(assay_test_program name)
   add_executable(${name} ${ARGN})

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "configured.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -10,11 +11,11 @@
 namespace assay::test {
 
 std::string source_folder() {
-  return ASSAY_SOURCE_FOLDER;
+  return configured::source_folder;
 }
 
 std::string build_folder() {
-  return ASSAY_BUILD_FOLDER;
+  return configured::build_folder;
 }
 
 std::string assay_binary() {
