@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "jobs/job.hpp"
 
@@ -24,6 +25,11 @@ struct ProgramResult {
 
 /// Throws an `Error` if it cannot be started or times out.
 ProgramResult run_program(const Program& program);
+
+/// Where programs are looked for when there is no `PATH`.
+inline constexpr const char* default_path = "/usr/local/bin:/usr/bin:/bin";
+
+std::string_view search_path_of(const Environment& environment);
 
 /// Where `name` would be found with this `PATH` from the folder `dir`.
 std::optional<std::string> find_program(const std::string& name, std::string_view path, const std::string& dir = {});

@@ -1,0 +1,224 @@
+#include "sandbox/helper.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <thread>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace assay {
+namespace {
+
+/// How often to look up from silent pipes, to see whether the helper has gone and left them to a daemon.
+constexpr int helper_patience_ms = 50;
+
+/// A child with three streams and no other descriptor, and with signals as a new session has them.
+class SpawnSettings {
+ public:
+  SpawnSettings(const std::array<int, 3>& streams, const std::string& dir) {
+    ::posix_spawn_file_actions_init(&actions_);
+    for (int stream = 0; const int source : streams) {
+      ::posix_spawn_file_actions_adddup2(&actions_, source, stream++);
+    }
+    ::posix_spawn_file_actions_addclosefrom_np(&actions_, STDERR_FILENO + 1);
+    if (!dir.empty()) {
+      ::posix_spawn_file_actions_addchdir_np(&actions_, dir.c_str());
+    }
+
+    sigset_t signals;
+    ::posix_spawnattr_init(&attributes_);
+    ::sigemptyset(&signals);
+    ::posix_spawnattr_setsigmask(&attributes_, &signals);
+    ::sigfillset(&signals);
+    ::posix_spawnattr_setsigdefault(&attributes_, &signals);
+    ::posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  }
+
+  SpawnSettings(const SpawnSettings&) = delete;
+  SpawnSettings& operator=(const SpawnSettings&) = delete;
+
+  ~SpawnSettings() {
+    ::posix_spawnattr_destroy(&attributes_);
+    ::posix_spawn_file_actions_destroy(&actions_);
+  }
+
+  /// Returns the error number, or zero.
+  int spawn(pid_t& process, const std::string& file, char* const* argv, char* const* variables) const {
+    return ::posix_spawn(&process, file.c_str(), &actions_, &attributes_, argv, variables);
+  }
+
+ private:
+  posix_spawn_file_actions_t actions_{};
+  posix_spawnattr_t attributes_{};
+};
+
+std::string file_to_spawn(const Program& program) {
+  const std::string& name = program.argv.at(0);
+  if (name.find('/') != std::string::npos) {
+    return name;
+  }
+
+  const char* ours = std::getenv("PATH");  // NOLINT(concurrency-mt-unsafe): we never change our environment
+  const std::string_view path = program.env ? search_path_of(*program.env) : ours != nullptr ? ours : default_path;
+  auto found = find_program(name, path, program.dir);
+  if (!found) {
+    throw SystemError(ENOENT, "cannot run " + printable(name));
+  }
+  return *std::move(found);
+}
+
+void collect_from(Descriptor& pipe, std::string& bytes) {
+  std::array<char, 65536> buffer;  // NOLINT(*-member-init): the kernel fills it
+  const std::size_t count = read_some(pipe.get(), buffer);
+  bytes.append(buffer.data(), count);
+  if (count == 0) {
+    pipe.close();
+  }
+}
+
+}  // namespace
+
+Pipe Pipe::open() {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+    throw_errno("cannot make a pipe");
+  }
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+std::vector<char*> as_exec_array(std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) {
+    pointers.push_back(word.data());
+  }
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+std::vector<std::string> as_assignments(const Environment& environment) {
+  std::vector<std::string> assignments;
+  assignments.reserve(environment.size());
+  for (const auto& [name, value] : environment) {
+    assignments.emplace_back(name).append("=").append(value);
+  }
+  return assignments;
+}
+
+int exit_code_of(int wait_status) {
+  return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+Helper::Helper(const Program& program) : name_(printable(program.argv.at(0))), timeout_(program.timeout) {
+  const std::string file = file_to_spawn(program);
+  Arguments argv = program.argv;
+  auto assignments = as_assignments(program.env.value_or(Environment()));
+  const auto variables = as_exec_array(assignments);
+
+  Pipe in = Pipe::open();
+  Pipe out = Pipe::open();
+  Pipe err = Pipe::open();
+  const SpawnSettings settings({in.reader.get(), out.writer.get(), err.writer.get()}, program.dir);
+  const int code = settings.spawn(process_, file, as_exec_array(argv).data(), program.env ? variables.data() : environ);
+  if (code != 0) {
+    throw SystemError(code, "cannot run " + name_ + (program.dir.empty() ? "" : " in " + printable(program.dir)));
+  }
+
+  in_ = std::move(in.writer);
+  out_ = std::move(out.reader);
+  err_ = std::move(err.reader);
+  ::fcntl(in_.get(), F_SETFL, O_NONBLOCK);
+}
+
+Helper::~Helper() {
+  if (process_ != 0) {
+    ::kill(process_, SIGKILL);
+    TEMP_FAILURE_RETRY(::waitpid(process_, nullptr, 0));
+  }
+}
+
+std::string Helper::ask(std::string_view input, const std::function<bool(std::string_view more)>& complete) {
+  for (std::size_t shown = 0; out_;) {
+    exchange(input, helper_patience_ms);
+    if (complete(std::string_view(result_.out).substr(std::exchange(shown, result_.out.size())))) {
+      return std::exchange(result_.out, {});
+    }
+  }
+  throw Error("{} ended early: {}", name_, printable(finish({}).err));
+}
+
+ProgramResult Helper::finish(std::string_view input) {
+  while (in_ || out_ || err_) {
+    if (input.empty()) {
+      in_.close();
+    }
+    const bool exited = has_exited();
+    if (!exchange(input, exited ? 0 : helper_patience_ms) && exited) {
+      break;
+    }
+  }
+
+  // Its pipes close a moment before it can be reaped, or much earlier if it closed them itself.
+  for (Duration pause{50}; !has_exited(); pause = std::min(2 * pause, Duration(10'000))) {
+    std::this_thread::sleep_for(pause);
+    exchange(input, 0);
+  }
+  return std::move(result_);
+}
+
+/// Moves whatever can be moved, and says whether there was anything.
+bool Helper::exchange(std::string_view& input, int patience_ms) {
+  if (timeout_ && age_.elapsed() > *timeout_) {
+    throw Error("{} did not finish within {}", name_, format_duration(*timeout_));
+  }
+  if (input.empty() && !out_ && !err_) {
+    return false;
+  }
+
+  std::array<pollfd, 3> pipes{{{.fd = input.empty() ? -1 : in_.get(), .events = POLLOUT},
+                               {.fd = out_.get(), .events = POLLIN},
+                               {.fd = err_.get(), .events = POLLIN}}};
+  const auto ready = TEMP_FAILURE_RETRY(::poll(pipes.data(), pipes.size(), patience_ms));
+
+  if (pipes[0].revents != 0) {
+    const bool unread = (pipes[0].revents & POLLERR) != 0;
+    const ssize_t written = unread ? std::ssize(input) : ::write(in_.get(), input.data(), input.size());
+    input.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
+  }
+  if (pipes[1].revents != 0) {
+    collect_from(out_, result_.out);
+  }
+  if (pipes[2].revents != 0) {
+    collect_from(err_, result_.err);
+  }
+  return ready > 0;
+}
+
+bool Helper::has_exited() {
+  if (process_ == 0) {
+    return true;
+  }
+
+  int status = 0;
+  const bool may_wait = !timeout_ && !out_ && !err_ && !in_;
+  const auto reaped = TEMP_FAILURE_RETRY(::waitpid(process_, &status, may_wait ? 0 : WNOHANG));
+  if (reaped == 0) {
+    return false;
+  }
+
+  process_ = 0;
+  if (reaped < 0) {
+    throw_errno("cannot wait for {}", name_);
+  }
+  result_.code = exit_code_of(status);
+  return true;
+}
+
+}  // namespace assay
