@@ -17,13 +17,19 @@ constexpr std::size_t frame_head_size = 13;
 constexpr std::size_t frame_overhead = frame_head_size + sizeof(Checksum);
 constexpr std::size_t largest_frame = 1 << 20;
 constexpr std::size_t largest_log_in_memory = 16 << 10;
-constexpr std::size_t log_read_size = 256 << 10;
+constexpr std::size_t log_read_size = 32 << 10;
 
 Checksum frame_checksum(std::string_view head, std::string_view bytes, std::uint64_t offset) {
   return checksum(bytes, quick_hash(head, offset));
 }
 
 }  // namespace
+
+void discard(const std::optional<Log>& log) {
+  if (log && !log->path.empty()) {
+    ::unlink(log->path.c_str());
+  }
+}
 
 LogWriter::~LogWriter() {
   if (file_) {
@@ -88,8 +94,9 @@ std::optional<std::string_view> LogReader::peek(std::size_t size) {
   const auto in_buffer = [&] { return offset_ >= buffer_offset_ && offset_ - buffer_offset_ + size <= buffered_; };
 
   if (file_ && !in_buffer()) {
-    buffer_.resize(std::max({buffer_.size(), size + frame_head_size, log_read_size}));
-    const std::size_t wanted = size > largest_log_in_memory ? size + frame_head_size : largest_log_in_memory * 2;
+    // A large frame is read with just the next one's head, so that no byte is read twice.
+    const std::size_t wanted = std::max(size + frame_head_size, log_read_size);
+    buffer_.resize(std::max(buffer_.size(), wanted));
     buffer_offset_ = offset_;
     buffered_ = read_at(file_.get(), {buffer_.data(), wanted}, log_magic.size() + offset_);
   }
@@ -140,7 +147,13 @@ void LogReader::verify() {
   if (!finished_) {
     throw DecodeError("the log is cut short");
   }
+
   seek(0);
+  if (file_) {
+    buffer_ = std::string();
+    buffer_.shrink_to_fit();
+    buffered_ = 0;
+  }
 }
 
 }  // namespace assay

@@ -24,6 +24,9 @@ struct Log {
   std::string path;
 };
 
+/// Removes the file of a log that nobody keeps.
+void discard(const std::optional<Log>& log);
+
 struct Frame {
   Stream stream = Stream::out;
   Duration at{};

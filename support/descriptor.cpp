@@ -2,7 +2,10 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
+
+#include <vector>
 
 #include "support/error.hpp"
 
@@ -71,6 +74,31 @@ std::size_t read_at(int descriptor, std::span<char> buffer, std::uint64_t offset
     filled += static_cast<std::size_t>(count);
   }
   return filled;
+}
+
+void read_pieces(int descriptor, const std::function<void(std::string_view)>& take) {
+  thread_local std::vector<char> buffer(128 << 10);
+  while (const std::size_t count = read_some(descriptor, buffer)) {
+    take({buffer.data(), count});
+  }
+}
+
+void copy_range(int from, std::uint64_t offset, std::uint64_t size, int to) {
+  auto position = static_cast<off_t>(offset);
+  while (size > 0) {
+    ssize_t count = ::copy_file_range(from, &position, to, nullptr, size, 0);
+    if (count < 0) {
+      count = ::sendfile(to, from, &position, size);  // It works between any two file systems.
+    }
+
+    if (count < 0) {
+      throw_errno("cannot copy");
+    }
+    if (count == 0) {
+      throw Error("a file was cut short while it was copied");
+    }
+    size -= static_cast<std::uint64_t>(count);
+  }
 }
 
 }  // namespace assay

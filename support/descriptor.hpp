@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -49,5 +50,11 @@ std::size_t read_some(int descriptor, std::span<char> buffer);
 
 /// Fills the buffer from `offset`, and returns less only at the file's end.
 std::size_t read_at(int descriptor, std::span<char> buffer, std::uint64_t offset);
+
+/// Shows the whole file to `take`, a piece at a time. The pieces of one thread share a buffer, so calls do not nest.
+void read_pieces(int descriptor, const std::function<void(std::string_view)>& take);
+
+/// Appends a range of one file to another, sharing the blocks where the file system can. Throws if it is not all there.
+void copy_range(int from, std::uint64_t offset, std::uint64_t size, int to);
 
 }  // namespace assay

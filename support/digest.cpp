@@ -2,6 +2,7 @@
 
 // The EVP interface loads providers on first use, which costs more than a whole warm run of a small workspace.
 #define OPENSSL_SUPPRESS_DEPRECATED
+#define XXH_STATIC_LINKING_ONLY
 #include <fcntl.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
@@ -55,11 +56,8 @@ Digest sha256(std::string_view bytes) {
 
 Digest sha256_of_file(const std::string& path) {
   const auto file = Descriptor::open(path, O_RDONLY | O_NONBLOCK);
-  std::array<char, 65536> buffer;  // NOLINT(*-member-init): the kernel fills it
   Sha256 hash;
-  while (const std::size_t count = read_some(file.get(), buffer)) {
-    hash.add({buffer.data(), count});
-  }
+  read_pieces(file.get(), [&](std::string_view piece) { hash.add(piece); });
   return hash.finish();
 }
 
@@ -83,6 +81,19 @@ Checksum checksum(std::string_view bytes, std::uint64_t seed) {
 
 std::uint64_t quick_hash(std::string_view bytes, std::uint64_t seed) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
+RunningChecksum::RunningChecksum() {
+  static_assert(sizeof state_ >= sizeof(XXH3_state_t));
+  XXH3_128bits_reset(reinterpret_cast<XXH3_state_t*>(state_.data()));
+}
+
+void RunningChecksum::add(std::string_view bytes) {
+  XXH3_128bits_update(reinterpret_cast<XXH3_state_t*>(state_.data()), bytes.data(), bytes.size());
+}
+
+Checksum RunningChecksum::value() const {
+  return std::bit_cast<Checksum>(XXH3_128bits_digest(reinterpret_cast<const XXH3_state_t*>(state_.data())));
 }
 
 std::string to_hex(std::string_view bytes) {

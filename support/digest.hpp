@@ -48,6 +48,18 @@ using Checksum = std::array<char, 16>;
 Checksum checksum(std::string_view bytes, std::uint64_t seed = 0);
 std::uint64_t quick_hash(std::string_view bytes, std::uint64_t seed = 0);
 
+/// `checksum`, of bytes that arrive in pieces.
+class RunningChecksum {
+ public:
+  RunningChecksum();
+
+  void add(std::string_view bytes);
+  [[nodiscard]] Checksum value() const;
+
+ private:
+  alignas(64) std::array<char, 576> state_{};  ///< xxHash's state, kept opaque.
+};
+
 std::string to_hex(std::string_view bytes);
 std::string random_bytes(std::size_t count);
 

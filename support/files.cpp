@@ -41,7 +41,7 @@ void remove_entry(int folder, const std::string& name, const std::string& shown)
 std::string read_file(const std::string& path, std::size_t limit) {
   const auto file = Descriptor::open(path, O_RDONLY);
   std::string bytes;
-  std::array<char, 65536> buffer;  // NOLINT(*-member-init): the kernel fills it
+  std::array<char, 16384> buffer;  // NOLINT(*-member-init): the kernel fills it
 
   try {
     while (const std::size_t count = read_some(file.get(), buffer)) {

@@ -1,8 +1,9 @@
 // The seam between the scheduler and whatever remembers results. `run` and `verify` each have their own policy.
 //
-// For a job with a command the scheduler calls: `claim`, `look_up`, and on a miss `release`; then, once it has a slot,
-// `claim` and `look_up` again, `prepare` before each attempt, `record` after the last, and `release`. The calls for one
-// job never overlap. Those for different jobs do, on the threads of a pool, and may block.
+// For a job with a command the scheduler calls `claim` and `look_up`; on a miss `prepare` before each attempt and
+// `record` after the last; and `release`. A job that has to wait for a slot releases its claim, and starts over once it
+// has one. A service gets only `record`. The calls for one job never overlap. Those for different jobs do: `look_up`,
+// `prepare` and `record` run on a pool and may block, and the others must be quick.
 #pragma once
 
 #include <optional>
@@ -65,7 +66,7 @@ class ResultCache {
   /// Called whatever the state. Only a first attempt that passed may be stored.
   virtual CacheReport record(JobIndex job, Execution execution) = 0;
 
-  /// What the user should be told, since the last call. Called on the scheduler's thread.
+  /// What the user should be told, since the last call.
   virtual std::vector<Notice> take_notices() { return {}; }
 
   /// After the last job, and before the report is published.

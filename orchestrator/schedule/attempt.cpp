@@ -1,0 +1,96 @@
+// One execution of a job's command, from its start to the last byte of its output.
+
+#include <fmt/core.h>
+
+#include "orchestrator/schedule/capture.hpp"
+#include "orchestrator/schedule/run.hpp"
+#include "support/text.hpp"
+
+namespace assay {
+namespace {
+
+JobResult judge_exit(const Task& task, const Exit& exit, bool timed_out) {
+  JobResult result;
+  if (task.stop) {
+    result = stopped_result(task);  // Whatever its status: a job that was told to end has not done its work.
+  } else if (timed_out) {
+    result.state = JobState::timed_out;
+    result.detail = fmt::format("it ran for longer than {}", format_duration(task.job.timeout.value_or(Duration())));
+  } else if (!exit.error.empty()) {
+    result.state = JobState::error;
+    result.detail = exit.error;
+  } else {
+    result.state = exit.code == 0 ? JobState::passed : JobState::failed;
+  }
+
+  if (exit.error.empty()) {
+    result.exit_code = exit.code;
+  }
+  return result;
+}
+
+/// Ends the process when the job's time is up, unless this has gone by then.
+class Deadline {
+ public:
+  Deadline(asio::io_context& context, Task& task) : timer_(context) {
+    if (!task.job.timeout) {
+      return;
+    }
+
+    timer_.expires_after(*task.job.timeout);
+    timer_.async_wait([&task, weak = std::weak_ptr(passed_)](const std::error_code& /*cancelled*/) {
+      if (const auto passed = weak.lock()) {
+        *passed = true;
+        task.process->terminate();
+      }
+    });
+  }
+
+  [[nodiscard]] bool passed() const { return *passed_; }
+
+ private:
+  std::shared_ptr<bool> passed_ = std::make_shared<bool>(false);
+  asio::steady_timer timer_;
+};
+
+}  // namespace
+
+asio::awaitable<Execution> attempt(Run& run, Task& task, bool observe, std::function<void(const Chunk&)> on_output) {
+  Execution execution;
+  if (task.stop) {
+    execution.result = stopped_result(task);
+    co_return execution;
+  }
+
+  Capture capture(run.plan, task.index, run.cache, run.options.terminal);
+  const Stopwatch clock;
+  task.process = run.executor.start({.job = &task.job,
+                                     .argv = task.job.argv,
+                                     .root = run.plan.root,
+                                     .dir = task.job.dir,
+                                     .env = run.options.environment(task.job),
+                                     .observe = observe,
+                                     .terminal = run.options.terminal});
+  const Deadline deadline(run.context, task);
+
+  std::variant<Chunk, Exit> next = co_await task.process->next();
+  while (const Chunk* chunk = std::get_if<Chunk>(&next)) {
+    const JobOutput output{task.index, chunk->stream, chunk->bytes, clock.elapsed()};
+    const Courier::Errand keep = [&](EventSink& sink) { capture.take(output, sink); };
+    co_await run.with_sink(task, keep);
+
+    if (on_output) {
+      on_output(*chunk);
+    }
+    next = co_await task.process->next();
+  }
+  task.process.reset();
+
+  Exit& exit = std::get<Exit>(next);
+  execution.result = judge_exit(task, exit, deadline.passed());
+  execution.observation = std::move(exit.observation);
+  capture.finish(execution);
+  co_return execution;
+}
+
+}  // namespace assay

@@ -1,0 +1,46 @@
+#include "stores/index/fault_guard.hpp"
+
+#include <array>
+#include <csignal>
+
+namespace assay {
+namespace {
+
+thread_local sigjmp_buf* current_landing = nullptr;
+std::array<struct sigaction, NSIG> earlier_actions{};
+
+void on_fault(int signal, siginfo_t* info, void* /*context*/) {
+  if (current_landing != nullptr) {
+    abandon_guarded_call();
+  }
+
+  // Not ours. A real fault repeats when we return, now under the earlier action. One that was sent has to be resent.
+  ::sigaction(signal, &earlier_actions[signal], nullptr);
+  if (info->si_code <= 0) {
+    static_cast<void>(::raise(signal));
+  }
+}
+
+bool install_fault_handlers() {
+  struct sigaction action{};
+  action.sa_sigaction = on_fault;
+  action.sa_flags = SA_SIGINFO | SA_NODEFER;  // The jump does not restore the signal mask.
+
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE}) {
+    ::sigaction(signal, &action, &earlier_actions[signal]);
+  }
+  return true;
+}
+
+}  // namespace
+
+sigjmp_buf*& fault_landing() {
+  [[maybe_unused]] static const bool installed = install_fault_handlers();
+  return current_landing;
+}
+
+void abandon_guarded_call() {
+  siglongjmp(*current_landing, 1);
+}
+
+}  // namespace assay

@@ -1,0 +1,29 @@
+// Survives a crash in C code that follows pointers into a damaged file.
+#pragma once
+
+#include <csetjmp>
+
+namespace assay {
+
+/// Where a fault on this thread returns to, if anywhere. The first call installs the signal handlers.
+sigjmp_buf*& fault_landing();
+
+/// Leaves the current guarded call as a fault would.
+[[noreturn]] void abandon_guarded_call();
+
+/// False if `call` faulted. A fault skips destructors, so `call` must own nothing and hold no lock.
+template <typename Call>
+bool call_guarded(const Call& call) {
+  sigjmp_buf landing;
+  if (sigsetjmp(landing, 0) != 0) {
+    fault_landing() = nullptr;
+    return false;
+  }
+
+  fault_landing() = &landing;
+  call();
+  fault_landing() = nullptr;
+  return true;
+}
+
+}  // namespace assay
