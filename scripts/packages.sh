@@ -5,7 +5,7 @@
 
 build_packages=(
   c++:g++ cc:gcc cmake:cmake ninja:ninja-build git:git
-  libasio-dev libcli11-dev libcpp-httplib-dev libfmt-dev liblmdb-dev libpcre2-dev libpugixml-dev libseccomp-dev
+  libasio-dev libcli11-dev libfmt-dev liblmdb-dev libmicrohttpd-dev libpcre2-dev libpugixml-dev libseccomp-dev
   libspdlog-dev libssl-dev libuv1-dev libxxhash-dev libyaml-dev libzstd-dev nlohmann-json3-dev pkg-config:pkg-config
 )
 node_packages=(node:nodejs npm:npm)

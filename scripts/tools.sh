@@ -4,7 +4,7 @@
 
 tool_cache=${XDG_CACHE_HOME:-$HOME/.cache}/assay-dev
 
-# provide NAME VERSIONS INSTALLER: the installer runs in the set's empty folder.
+# provide NAME VERSIONS INSTALLER [ARGUMENT...]: the installer runs in the set's empty folder.
 provide() {
   local folder
   folder=$tool_cache/$1-$(sha256sum <<<"$2" | cut -c1-12)
@@ -18,22 +18,23 @@ provide() {
     rm -rf "$folder"
     mkdir "$folder"
     cd "$folder" || exit
-    "$3" >&2
+    "${@:3}" >&2
     touch .complete
   ) 9>"$folder.lock"
 
   [[ $(readlink "build/tools/$1") == "$folder" ]] || ln -sfn "$folder" "build/tools/$1"
 }
 
-install_npm_tools() {
-  cp "$OLDPWD"/tests/tools/package{,-lock}.json .
+install_from_npm() {
+  cp "$1"/package{,-lock}.json .
   npm ci --no-audit --no-fund --ignore-scripts --loglevel=error
 }
 
-provide_npm_tools() {
+# provide_from_npm NAME FOLDER: what the lockfile in that folder pins.
+provide_from_npm() {
   # shellcheck disable=SC2154
   require_packages "${node_packages[@]}"
-  provide npm "$(<tests/tools/package-lock.json)" install_npm_tools
+  provide "$1" "$(<"$2/package-lock.json")" install_from_npm "$PWD/$2"
 }
 
 # Installing docker.io would start a daemon, and replace any client that the machine has.
@@ -59,12 +60,21 @@ conda_client() {
   command -v micromamba || command -v mamba || command -v conda
 }
 
-install_toolchains() {
-  "$(conda_client)" create --quiet --yes --prefix "$PWD/env" --override-channels --channel conda-forge pixi mise
+install_from_conda() {
+  "$(conda_client)" create --quiet --yes --prefix "$PWD/env" --override-channels --channel conda-forge "$@"
   ln -s env/bin bin
 }
 
-provide_toolchains() {
-  conda_client >/dev/null || fail "pixi and mise come from conda-forge: install micromamba first."
-  provide toolchains "pixi mise" install_toolchains
+# provide_from_conda NAME PACKAGE...
+provide_from_conda() {
+  conda_client >/dev/null || fail "Installing ${*:2} from conda-forge needs micromamba, mamba or conda."
+  provide "$1" "${*:2}" install_from_conda "${@:2}"
+}
+
+# Vite Task needs Node 22.18 or later.
+provide_peers() {
+  provide_from_npm peers bench/peers
+  if ! printf 'v22.18\n%s\n' "$(node --version)" | sort --version-sort --check=quiet; then
+    provide_from_conda node nodejs=22
+  fi
 }
