@@ -24,13 +24,13 @@ std::string_view EscapeFilter::filter(std::string_view bytes, std::string& scrat
       scratch += text;
       bytes.remove_prefix(text.size());
     } else if (advance(bytes.front())) {
-      if (kept_ != KeptEscapes::none && sequence_.size() < longest_kept_sequence) {
+      if (sequence_.size() < longest_kept_sequence) {
         sequence_ += bytes.front();
       }
       bytes.remove_prefix(1);
 
-      if (state_ == State::text && keeps_sequence()) {
-        scratch += sequence_;
+      if (state_ == State::text) {
+        scratch += replacement();
       }
     }
   }
@@ -72,15 +72,18 @@ bool EscapeFilter::advance(char byte) {
   return true;
 }
 
-bool EscapeFilter::keeps_sequence() const {
-  if (sequence_.size() >= longest_kept_sequence) {
-    return false;
+std::string_view EscapeFilter::replacement() const {
+  const std::string_view sequence = sequence_;
+  if (sequence == "\x1b[G" || sequence == "\x1b[0G" || sequence == "\x1b[1G") {
+    return "\r";
   }
-  if (sequence_.starts_with("\x1b[")) {
-    const std::size_t end = sequence_.find_first_not_of("0123456789;:", 2);
-    return end + 1 == sequence_.size() && std::string_view("mKG").find(sequence_.back()) != std::string_view::npos;
+  if (kept_ == KeptEscapes::none || sequence.size() >= longest_kept_sequence) {
+    return {};
   }
-  return sequence_.starts_with("\x1b]8;");
+
+  const std::string_view command = sequence.substr(std::min(sequence.size(), sequence.find_first_not_of("\x1b[0123456789;:")));
+  const bool styles_line = sequence.starts_with("\x1b[") && (command == "m" || command == "K");
+  return styles_line || sequence.starts_with("\x1b]8;") ? sequence : std::string_view();
 }
 
 std::string without_escapes(std::string_view bytes) {

@@ -7,10 +7,11 @@
 
 namespace assay {
 
-/// `colours` keeps what only changes the look of the current line: colours, links, erasing and moving within it.
+/// `colours` keeps what only changes the look of the current line: colours, links and erasing.
 enum class KeptEscapes : std::uint8_t { none, colours };
 
-/// No sequence outlasts its line, so a stray escape byte cannot swallow the text that follows.
+/// No sequence outlasts its line, so a stray escape byte cannot swallow the text that follows. A move to the
+/// first column, with which spinners start over, becomes a carriage return.
 class EscapeFilter {
  public:
   explicit EscapeFilter(KeptEscapes kept = KeptEscapes::none) : kept_(kept) {}
@@ -23,7 +24,7 @@ class EscapeFilter {
 
   /// Whether the byte belongs to the sequence. The sequence is over when the state is `text`.
   bool advance(char byte);
-  [[nodiscard]] bool keeps_sequence() const;
+  [[nodiscard]] std::string_view replacement() const;
 
   KeptEscapes kept_;
   State state_ = State::text;

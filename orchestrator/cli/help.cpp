@@ -39,12 +39,14 @@ std::string help_section(std::string_view title, const std::vector<HelpRow>& row
 
   std::size_t width = 0;
   for (const HelpRow& row : rows) {
-    width = std::max(width, row.term.size());
+    width = std::max(width, row.text.empty() ? 0 : row.term.size());
   }
 
   std::string text = fmt::format("\n{}:\n", title);
   for (const HelpRow& row : rows) {
-    text += fmt::format("  {:{}}  {}\n", row.term, width, wrapped_help(row.text, width + 4));
+    const std::string padding(row.text.empty() ? 0 : width - row.term.size() + 2, ' ');
+    const bool is_comment = row.text.starts_with(" #");
+    text += fmt::format("  {}{}{}\n", row.term, padding, is_comment ? row.text.substr(1) : wrapped_help(row.text, width + 4));
   }
   return text;
 }
@@ -90,8 +92,14 @@ std::string description_of(const Option& option) {
   return option.choices.empty() ? option.help : fmt::format("{} [{}]", option.help, fmt::join(option.choices, "|"));
 }
 
-std::vector<Option> common_options() {
-  return {{"-v,--verbose", "Explain each step on standard error"}, {"-h,--help", "Show the help"}};
+std::vector<Option> options_of(const Command& command, const std::string& path) {
+  std::vector<Option> options = command.options;
+  options.push_back({"-v,--verbose", "Explain each step on standard error"});
+  options.push_back({"-h,--help", "Show the help"});
+  if (path == command.name) {
+    options.push_back({"--version", "Show the version"});
+  }
+  return options;
 }
 
 std::vector<CommandAt> visible_commands(const Command& root) {
@@ -133,23 +141,21 @@ std::string help_text(const Command& command, const std::string& path) {
 
   std::vector<HelpRow> arguments;
   std::vector<HelpRow> options;
-  for (const auto& list : {command.options, common_options()}) {
-    for (const Option& option : list) {
-      auto& rows = kind_of(option) == OptionKind::named ? options : arguments;
-      rows.push_back({synopsis_of(option), description_of(option)});
-    }
-  }
-  if (path == command.name) {
-    options.push_back({"--version", "Show the version"});
+  for (const Option& option : options_of(command, path)) {
+    auto& rows = kind_of(option) == OptionKind::named ? options : arguments;
+    rows.push_back({synopsis_of(option), description_of(option)});
   }
 
   std::string text = is_hidden(command) ? "" : command.summary + "\n\n";
   text += fmt::format("Usage: {} {}\n", path, usage_of(command));
   text += help_section("Commands", commands) + help_section("Arguments", arguments) + help_section("Options", options);
-  if (!command.examples.empty()) {
-    text += fmt::format("\nExamples:\n  {}\n", fmt::join(command.examples, "\n  "));
+
+  std::vector<HelpRow> examples;
+  for (const std::string& example : command.examples) {
+    const std::size_t comment = std::min(example.size(), example.find(" # "));
+    examples.push_back({example.substr(0, example.find_last_not_of(' ', comment) + 1), example.substr(comment)});
   }
-  return text;
+  return text + help_section("Examples", examples);
 }
 
 }  // namespace assay

@@ -28,8 +28,8 @@ std::string synopsis_of(const Option& option);
 /// Its help, and its choices if it has any.
 std::string description_of(const Option& option);
 
-/// What every command takes.
-std::vector<Option> common_options();
+/// The command's own options, and those that every command takes.
+std::vector<Option> options_of(const Command& command, const std::string& path);
 
 inline bool is_hidden(const Command& command) {
   return command.summary.empty();

@@ -64,7 +64,7 @@ int report_failure(const std::exception& error) {
   return dynamic_cast<const UsageError*>(&error) != nullptr ? 2 : 1;
 }
 
-int run_program(const std::vector<std::string>& words) {
+int run_assay(const std::vector<std::string>& words) {
   open_standard_descriptors();
   ignore_write_signals();
 
@@ -83,7 +83,7 @@ int main(int count, char** words) {
     if (count > 1 && words[1] == assay::supervisor_argument) {
       return assay::supervisor_main();
     }
-    return assay::run_program({words + std::min(count, 1), words + count});
+    return assay::run_assay({words + std::min(count, 1), words + count});
   } catch (const std::exception& error) {
     return assay::report_failure(error);
   }
