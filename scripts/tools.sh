@@ -73,8 +73,8 @@ provide_from_conda() {
 
 # Vite Task needs Node 22.18 or later.
 provide_peers() {
-  provide_from_npm peers bench/peers
   if ! printf 'v22.18\n%s\n' "$(node --version)" | sort --version-sort --check=quiet; then
     provide_from_conda node nodejs=22
   fi
+  PATH=$PWD/build/tools/node/bin:$PATH provide_from_npm peers bench/peers
 }

@@ -1,0 +1,1 @@
+"""Times Assay against other task runners. Run it as `./dev bench`; docs/speed.md has the method."""
