@@ -58,7 +58,9 @@ void check_pattern_groups(const ProblemPattern& pattern) {
 }
 
 void default_pattern_groups(ProblemPattern& pattern) {
-  pattern.file = pattern.file.value_or(1);
+  if (!pattern.file && Regex(pattern.regexp).group_count() > 0) {
+    pattern.file = 1;
+  }
   pattern.message = pattern.message.value_or(0);
   if (pattern.location || pattern.whole_file) {
     return;

@@ -28,7 +28,7 @@ constexpr unsigned tolerated_overruns = 20;
 constexpr std::uint64_t searches_before_jit = 50;
 
 /// ALT_BSUX and MATCH_UNSET_BACKREF give JavaScript's meaning to `\uNNNN` and to references to unset groups.
-constexpr std::uint32_t regex_dialect = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C | PCRE2_ALT_BSUX |
+constexpr std::uint32_t regex_dialect = PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C | PCRE2_ALT_BSUX |
                                         PCRE2_ALLOW_EMPTY_CLASS | PCRE2_MATCH_UNSET_BACKREF;
 
 PCRE2_SPTR as_code_units(std::string_view text) {
@@ -55,6 +55,7 @@ struct Regex::State {
   Pcre2Owned<pcre2_match_data, pcre2_match_data_free> groups;
   Pcre2Owned<pcre2_match_context, pcre2_match_context_free> limits;
   std::string_view text;
+  std::string spelled_text;
   std::uint64_t searches = 0;
   unsigned overruns = 0;
 
@@ -89,6 +90,11 @@ bool Regex::search(std::string_view text) {
 
   state_->text = text;
   int result = state_->match(0);
+  if (result <= PCRE2_ERROR_UTF8_ERR1 && result >= PCRE2_ERROR_UTF8_ERR21) {
+    state_->spelled_text = valid_utf8(text);
+    state_->text = state_->spelled_text;
+    result = state_->match(0);
+  }
   if (result == PCRE2_ERROR_JIT_STACKLIMIT) {
     result = state_->match(PCRE2_NO_JIT);
   }

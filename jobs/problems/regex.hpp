@@ -17,7 +17,7 @@ class Regex {
   Regex& operator=(Regex&& other) noexcept;
   ~Regex();
 
-  /// `text` may hold any bytes. A search that meets a limit finds nothing.
+  /// Bytes that are not UTF-8 are searched as `valid_utf8` spells them. A search that meets a limit finds nothing.
   bool search(std::string_view text);
 
   /// A part of the text of the last search, which succeeded. Empty for a group that took no part.
