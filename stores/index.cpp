@@ -260,6 +260,10 @@ void Index::read(const std::function<void(const Transaction&)>& work) {
 }
 
 void Index::write(const std::function<void(Transaction&)>& work) {
+  if (state_->access == StoreAccess::read_only) {
+    throw Error("{} is open for reading only", state_->data_path);
+  }
+
   const std::scoped_lock one_thread(state_->mutex);
   const State::Turn turn(*state_, LOCK_EX);
   if (!state_->is_sealed()) {

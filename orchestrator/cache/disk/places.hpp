@@ -1,0 +1,81 @@
+// Where a path lies: what counts there, and how a manifest spells it so that another checkout can check it.
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "jobs/job.hpp"
+
+namespace assay {
+
+enum class Zone : std::uint8_t {
+  workspace,
+  home,
+  outside,
+  temporary,  ///< Only programs count here, and what a job reaches by climbing out of the workspace.
+  exempt,     ///< Our own files and tools' caches. Only programs count.
+};
+
+/// How a job came to a path outside the workspace.
+struct Approach {
+  bool climbed = false;   ///< By `..`.
+  bool searched = false;  ///< It tried the same name in the root, and in each folder between.
+  bool missing = false;
+};
+
+class Places {
+ public:
+  Places(std::string root, std::string cache_folder, const Environment& caller);
+
+  [[nodiscard]] const std::string& root() const { return root_; }
+
+  /// Of an absolute path that is free of links. The innermost place decides.
+  [[nodiscard]] Zone zone_of(std::string_view path) const;
+
+  /// Whether a path from the root is one of our own, or git's, which no glob matches.
+  [[nodiscard]] bool is_hidden_from_globs(std::string_view path) const;
+
+  /// Whether it is the workspace, the home folder or the temporary folder, or lies above one: there by definition.
+  [[nodiscard]] bool is_given_folder(std::string_view path) const;
+
+  /// The portable paths for an absolute one outside the workspace. Programs make paths absolute before they use them,
+  /// so we often cannot tell `/data` from `../../data`. Then there are two, and both must hold.
+  [[nodiscard]] std::vector<std::string> spell(std::string_view path, Approach approach) const;
+
+  /// From the root, with `..` where needed.
+  [[nodiscard]] std::string from_root(std::string_view path) const;
+
+  /// The deepest folder that holds both the root and `path`.
+  [[nodiscard]] std::string_view common_ancestor(std::string_view path) const;
+
+  /// For a portable path. One with `upwards_mark` gives its first place.
+  [[nodiscard]] std::string absolute(std::string_view portable) const;
+
+  [[nodiscard]] std::optional<std::string_view> from_home(std::string_view path) const;
+
+ private:
+  struct Map {
+    std::vector<std::pair<std::string, Zone>> zones;  ///< Longest first.
+    std::vector<std::string> installations;
+    std::string temporary;
+  };
+
+  /// Drawn on first use, since a warm run has no need of it.
+  [[nodiscard]] const Map& map() const;
+  [[nodiscard]] Map draw_map() const;
+  [[nodiscard]] bool is_installed(std::string_view path) const;
+
+  std::string root_;
+  std::string cache_folder_;
+  std::string home_;
+  const Environment& caller_;
+  mutable std::once_flag drawn_;
+  mutable Map map_;
+};
+
+/// A portable path as people write it.
+std::string shown_path(std::string_view portable);
+
+}  // namespace assay

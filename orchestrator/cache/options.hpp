@@ -1,0 +1,27 @@
+// Where the cache of `assay run` is, and how a run is to use it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "jobs/workspace.hpp"
+
+namespace assay {
+
+enum class CacheUse : std::uint8_t {
+  normal,
+  refresh,  ///< Run everything, and store it.
+  none,     ///< Run everything, and store nothing.
+  dry,      ///< Say what would be restored, and change nothing.
+};
+
+struct CacheOptions {
+  std::string folder;  ///< Absolute.
+  CacheUse use = CacheUse::normal;
+  bool exact_logs = false;  ///< A log that was coloured for a terminal will not do.
+};
+
+/// Absolute: what `ASSAY_CACHE_DIR` names, else the configuration's `cache.dir`.
+std::string cache_folder(const Workspace& workspace);
+
+}  // namespace assay
