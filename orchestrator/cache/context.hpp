@@ -11,6 +11,7 @@
 #include "orchestrator/cache/options.hpp"
 #include "orchestrator/cache/record/neighbours.hpp"
 #include "sandbox/work_tree.hpp"
+#include "support/platform.hpp"
 
 namespace assay {
 
@@ -36,6 +37,7 @@ struct CacheContext {
   const CacheOptions options;
   const Environment& caller;
   CacheStore& store;
+  const unsigned umask = process_umask();
 
   Places places;
   Disk disk;

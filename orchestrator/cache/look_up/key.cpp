@@ -1,8 +1,6 @@
 #include "orchestrator/cache/look_up/key.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <set>
@@ -10,9 +8,9 @@
 #include "jobs/problems/scanner.hpp"
 #include "orchestrator/cache/refused.hpp"
 #include "sandbox/environment.hpp"
-#include "sandbox/platform.hpp"
 #include "sandbox/program.hpp"
 #include "support/paths.hpp"
+#include "support/platform.hpp"
 #include "support/text.hpp"
 #include "support/text_search.hpp"
 
@@ -59,7 +57,7 @@ class KeyMaker {
   void add_setting() {
     add("Assay's version", std::string_view(ASSAY_VERSION));
     add("the platform", platform_name());
-    add("the umask", process_umask());
+    add("the umask", context_.umask);
     add("the job's dir", job_.dir);
   }
 

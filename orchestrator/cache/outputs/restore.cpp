@@ -1,6 +1,7 @@
 #include "orchestrator/cache/outputs/restore.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <ranges>
 #include <set>
 
