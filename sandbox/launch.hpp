@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "jobs/job.hpp"
 #include "sandbox/observation.hpp"
@@ -17,6 +18,10 @@ struct Launch {
   Environment env;  ///< All of it.
   bool observe = false;
   bool terminal = false;  ///< Its two streams are terminals (never controlling ones), so that it keeps its colours.
+
+  /// Descriptors, open during `start`, that stay open until its last process has gone, even if we die. It never sees
+  /// them. For locks that `flock` has taken.
+  std::vector<int> leases;
 };
 
 struct Exit {

@@ -11,7 +11,11 @@ class io_context;
 
 namespace assay {
 
-/// Costs nothing until the first start. It must go before the context does.
+/// Lets this process have as many descriptors as it may. Jobs keep the limit that the caller gave us.
+void raise_descriptor_limit();
+
+/// Costs nothing until the first start, and then one descriptor for each running command. It must go before the context
+/// does, and waits then until every command has been killed.
 std::unique_ptr<Executor> make_local_executor(asio::io_context& context);
 
 }  // namespace assay

@@ -46,7 +46,8 @@ struct Access {
   /// It was reached through a `..` that led out of the workspace.
   bool climbed = false;
 
-  /// It was missing at first and there at a later touch, although the job had not written it.
+  /// `before` is not all that the job saw. It was missing at first and there at a later touch, although the job had not
+  /// written it; or it came into sight after being `denied`; or it had changed by the time the job first wrote it.
   bool unstable = false;
 
   static auto fields(auto& self, auto visit) {

@@ -1,0 +1,282 @@
+#include "sandbox/observer/file_calls.hpp"
+
+#include <linux/openat2.h>
+#include <sys/stat.h>
+
+#include <cstdio>
+
+#include "sandbox/observer/tracee.hpp"
+#include "support/text.hpp"
+
+namespace assay {
+namespace {
+
+FollowLink link_treatment(const Call& call, const FileOperand& operand) {
+  const int flags = call.integer(operand.flags);
+  if ((flags & AT_SYMLINK_NOFOLLOW) != 0) {
+    return FollowLink::no;
+  }
+  return (flags & AT_SYMLINK_FOLLOW) != 0 ? FollowLink::yes : operand.follow;
+}
+
+bool is_named_pipe(const PathNode& node) {
+  struct stat raw{};
+  return node.kind == FileKind::other && ::lstat(node.path().c_str(), &raw) == 0 && S_ISFIFO(raw.st_mode);
+}
+
+void note_who_only_looked(const auto& attention) {
+  for (const auto& [node, opened] : attention) {
+    node->access.only_looked_at = node->access.only_looked_at || !opened;
+  }
+}
+
+}  // namespace
+
+void FileCalls::record(const Call& call, const CallRule& rule) {
+  Thread& thread = thread_of(call.thread);
+  thread.opening_pipe.reset();
+  if (std::exchange(thread.ran_unknown_format, false)) {
+    execute(call.thread, walk_path(tree_, {.thread = call.thread, .path = "/proc/self/exe"}));
+  }
+
+  switch (rule.effect) {
+    case CallEffect::look:
+    case CallEffect::probe:
+      look(call, rule);
+      break;
+    case CallEffect::open:
+      open(call, rule, call.argument(rule.detail));
+      break;
+    case CallEffect::open_how:
+      if (const auto how = read_tracee_value<open_how>(call.thread, call.argument(rule.detail))) {
+        open(call, rule, how->flags, (how->resolve & RESOLVE_IN_ROOT) != 0);
+      }
+      break;
+    case CallEffect::create:
+      open(call, rule, O_WRONLY | O_CREAT | O_TRUNC);
+      break;
+    case CallEffect::list:
+      if (PathNode* folder = locate(call, rule.first)) {
+        folder->list();
+      }
+      break;
+    case CallEffect::execute:
+      execute(call.thread, locate(call, rule.first));
+      break;
+    case CallEffect::change:
+      alter(locate(call, rule.first));
+      break;
+    case CallEffect::make:
+      make(locate(call, rule.first, {.creating = true}));
+      break;
+    case CallEffect::remove:
+      remove(locate(call, rule.first));
+      break;
+    case CallEffect::rename:
+      rename(call, rule);
+      break;
+    case CallEffect::link:
+      link(call, rule);
+      break;
+    default:
+      break;
+  }
+}
+
+bool FileCalls::is_waiting_in(const Call& call, const CallRule& rule) {
+  // The same arguments may point at another path by now.
+  if (thread_of(call.thread).opening_pipe == call) {
+    record(call, rule);
+  }
+  return std::exchange(thread_of(call.thread).opening_pipe, std::nullopt) == call;
+}
+
+std::optional<std::string> FileCalls::record_socket(pid_t thread, std::string_view path, bool binding) {
+  const FollowLink follow = binding ? FollowLink::never : FollowLink::yes;
+  PathNode* node = walk_path(tree_, {.thread = thread, .path = path, .follow = follow, .creating = binding});
+  if (node == nullptr) {
+    return std::nullopt;
+  }
+
+  node->consult();
+  if (binding) {
+    make(node);
+  }
+  return node->path();
+}
+
+void FileCalls::thread_ended(pid_t id) {
+  threads_.erase(id);
+  if (const auto process = attention_.extract(id)) {
+    note_who_only_looked(process.mapped());
+  }
+}
+
+std::vector<Access> FileCalls::take_accesses() {
+  for (const auto& [process, attention] : attention_) {
+    note_who_only_looked(attention);
+  }
+  return tree_.take_accesses();
+}
+
+FileCalls::Thread& FileCalls::thread_of(pid_t id) {
+  const auto [entry, is_new] = threads_.try_emplace(id);
+  if (is_new) {
+    entry->second.process = process_of(id);
+  }
+  return entry->second;
+}
+
+/// `request` brings what the operand does not say.
+PathNode* FileCalls::locate(const Call& call, const FileOperand& operand, PathRequest request) {
+  const auto path = read_tracee_path(call.thread, call.argument(operand.path));
+  request.thread = call.thread;
+  request.folder = operand.folder == no_argument ? AT_FDCWD : call.integer(operand.folder);
+  request.follow = std::max(request.follow, link_treatment(call, operand));
+
+  // With an empty path, a call is about its descriptor. One that only asks learns nothing that opening it did not cover.
+  const bool only_asks = rule_for_call(call.number)->effect <= CallEffect::probe;
+  if (!path || (path->empty() && (only_asks || operand.folder == no_argument))) {
+    return nullptr;
+  }
+  request.path = *path;
+  return walk_path(tree_, request);
+}
+
+void FileCalls::look(const Call& call, const CallRule& rule) {
+  if (PathNode* node = locate(call, rule.first)) {
+    node->consult();
+    if (rule.effect == CallEffect::look && !node->access.only_looked_at) {
+      attention_[thread_of(call.thread).process].try_emplace(node, false);
+    }
+  }
+}
+
+void FileCalls::open(const Call& call, const CallRule& rule, std::uint64_t flags, bool confined) {
+  // O_PATH opens nothing, and O_TMPFILE nothing that has a name.
+  const bool only_finds = (flags & O_PATH) != 0 || (flags & O_TMPFILE) == O_TMPFILE;
+  const auto has = [&](std::uint64_t flag) { return !only_finds && (flags & flag) == flag; };
+  const bool exclusive = has(O_CREAT | O_EXCL);
+  const FollowLink follow = exclusive || (flags & O_NOFOLLOW) != 0 ? FollowLink::no : FollowLink::yes;
+
+  PathNode* node = locate(call, rule.first, {.follow = follow, .creating = has(O_CREAT), .confined = confined});
+  if (node == nullptr) {
+    return;
+  }
+
+  const bool is_file = node->kind == FileKind::file || (node->kind == FileKind::missing && (has(O_CREAT) || node->may_exist()));
+  if (exclusive) {
+    make(node);
+  } else if (is_file && has(O_CREAT | O_TRUNC)) {
+    tree_.replace(*node);
+  } else {
+    node->consult();
+    if (is_file && (has(O_WRONLY) || has(O_RDWR) || has(O_TRUNC) || (has(O_CREAT) && node->kind == FileKind::missing))) {
+      tree_.change(*node);
+    }
+  }
+
+  if (!only_finds) {
+    Thread& thread = thread_of(call.thread);
+    node->access.opened = node->access.opened || (!has(O_WRONLY) && node->may_exist());
+    attention_[thread.process][node] = true;
+    if (!has(O_NONBLOCK) && !has(O_RDWR) && is_named_pipe(*node)) {
+      thread.opening_pipe = call;
+    }
+  }
+}
+
+void FileCalls::execute(pid_t thread, PathNode* program) {
+  // A script's interpreter may be a script, four times over, and the last one has a loader.
+  constexpr int deepest = 7;
+  for (int depth = 0; program != nullptr && depth < deepest; ++depth) {
+    program->consult();
+    if (program->kind != FileKind::file) {
+      return;
+    }
+    program->access.opened = true;
+    program->access.executed = true;
+    attention_[thread_of(thread).process][program] = true;
+
+    auto [known, is_new] = executables_.try_emplace(program);
+    Executable& executable = known->second;
+    if (is_new || program->access.written) {
+      executable = inspect_executable(program->path());
+    }
+    if (executable.privileged && would_gain_privileges(thread, program->path())) {
+      throw TracingConflict("it runs {}, which changes privileges", printable(program->path()));
+    }
+
+    thread_of(thread).ran_unknown_format = !executable.understood;
+    const std::string& next = executable.interpreter;
+    program = next.empty() ? nullptr : walk_path(tree_, {.thread = thread, .path = next});
+  }
+}
+
+void FileCalls::alter(PathNode* node) {
+  if (node != nullptr) {
+    node->consult();
+    if (node->may_exist()) {
+      tree_.change(*node);
+    }
+  }
+}
+
+void FileCalls::make(PathNode* node) {
+  if (node != nullptr) {
+    node->consult();
+    if (node->kind == FileKind::missing) {
+      tree_.replace(*node);
+    }
+  }
+}
+
+void FileCalls::remove(PathNode* node) {
+  if (node != nullptr) {
+    node->list();  // A folder goes only if it is empty.
+    if (node->may_exist()) {
+      tree_.replace(*node);
+    }
+  }
+}
+
+void FileCalls::rename(const Call& call, const CallRule& rule) {
+  PathNode* from = locate(call, rule.first);
+  PathNode* to = locate(call, rule.second, {.creating = true});
+  if (from != nullptr) {
+    from->consult();
+  }
+  if (from == nullptr || to == nullptr || !from->may_exist()) {
+    return;
+  }
+
+  // Only a file that takes the place of a file, or of nothing, does so whatever was there.
+  const auto flags = static_cast<unsigned>(call.integer(rule.detail));
+  if (flags != 0 || from->kind == FileKind::folder || to->kind == FileKind::folder) {
+    to->list();
+  }
+  if (from == to || ((flags & RENAME_NOREPLACE) != 0 && to->kind != FileKind::missing && !to->access.written)) {
+    return;
+  }
+
+  if (from->kind == FileKind::folder) {
+    tree_.move_contents(*from, *to);
+  }
+  if (to->kind == FileKind::folder && (flags & RENAME_EXCHANGE) != 0) {
+    tree_.move_contents(*to, *from);
+  }
+  tree_.replace(*from);
+  tree_.replace(*to);
+}
+
+/// The source is as good as read. It is written too: its change time moves, and so will its bytes with the new name's.
+void FileCalls::link(const Call& call, const CallRule& rule) {
+  PathNode* source = locate(call, rule.first);
+  alter(source);
+  if (source != nullptr && source->may_exist()) {
+    source->access.opened = true;
+  }
+  make(locate(call, rule.second, {.creating = true}));
+}
+
+}  // namespace assay

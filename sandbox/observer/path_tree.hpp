@@ -1,0 +1,74 @@
+// Every path that the job has touched, with what we knew of it at first and what we believe of it now.
+//
+// We hear of a call before it runs, and never learn its result. So nothing is assumed of a path that the job has tried
+// to write: it is looked at afresh at each touch, and so is a missing one. All others are looked at once.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sandbox/observation.hpp"
+
+namespace assay {
+
+struct PathNode {
+  Access access;
+  PathNode* parent = nullptr;  ///< The top is its own parent.
+  std::map<std::string_view, std::unique_ptr<PathNode>> children;  ///< The keys point into the children's paths.
+
+  FileKind kind = FileKind::missing;  ///< At the latest touch, as are the next two.
+  bool as_before = true;
+  std::string target;  ///< Of a link.
+
+  bool replaced = false;  ///< The job has tried to put something else here, or nothing.
+  bool virtual_file = false;  ///< In /proc, /sys or /dev: never read, and not reported.
+  bool in_workspace = false;
+
+  [[nodiscard]] const std::string& path() const { return access.path; }
+
+  /// Whether something may be here when the call runs. Another thread's call may be about to put it here.
+  [[nodiscard]] bool may_exist() const { return kind != FileKind::missing || access.written; }
+
+  /// The job learns of what is here.
+  void consult();
+
+  /// The job learns what the folder holds.
+  void list();
+};
+
+class PathTree {
+ public:
+  explicit PathTree(const std::string& workspace);
+
+  PathNode& top() { return top_; }
+
+  /// Up to date, and not yet consulted.
+  PathNode& touch(PathNode& folder, std::string_view name);
+
+  /// The job is about to alter it.
+  void change(PathNode& node);
+
+  /// The job is about to put something else in its place, or nothing.
+  void replace(PathNode& node);
+
+  /// The job is about to move a folder, and with it all that it holds.
+  void move_contents(PathNode& from, PathNode& to);
+
+  /// Sorted by path. The tree is spent afterwards.
+  std::vector<Access> take_accesses();
+
+ private:
+  void keep_content(PathNode& node);
+
+  std::string workspace_;
+  PathNode top_;
+
+  /// What each written file held, by device and inode: a write under one name changes the file's other names too.
+  std::map<std::pair<std::uint64_t, std::uint64_t>, const Access*> originals_;
+};
+
+}  // namespace assay

@@ -1,0 +1,75 @@
+// A subreaper's children and descendants: hearing of their exits, finding them, and ending them.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "support/descriptor.hpp"
+
+namespace assay {
+
+using Instant = std::chrono::steady_clock::time_point;
+
+/// How long a job has between TERM and KILL, and how long we keep trying to KILL what does not die.
+inline constexpr std::chrono::seconds termination_grace{5};
+
+/// Makes this process the one that orphans among its descendants are given to. SIGCHLD must be blocked.
+class ChildEvents {
+ public:
+  ChildEvents();
+
+  /// Readable when there may be something to wait for.
+  [[nodiscard]] int descriptor() const { return signals_.get(); }
+
+  /// To be called before waiting, so that no later event is missed.
+  void acknowledge() const;
+
+ private:
+  Descriptor signals_;
+};
+
+struct Relative {
+  pid_t id = 0;
+  pid_t group = 0;
+};
+
+/// All our descendants, less the children that `spared` names and theirs. It reads all of /proc, so no job that ends
+/// tidily ever comes here.
+std::vector<Relative> find_descendants(const std::function<bool(pid_t)>& spared = {});
+
+/// The way from TERM to KILL for the job whose first process, and process group, is `leader`.
+class Ending {
+ public:
+  explicit Ending(pid_t leader) : leader_(leader) {}
+
+  void terminate();
+  void kill();
+
+  /// What it leaves behind is terminated too.
+  void leader_was_reaped();
+
+  /// When `advance` next has something to do.
+  [[nodiscard]] std::optional<Instant> deadline() const;
+
+  /// Returns false if processes are left that KILL does not end: another user's, or stuck in the kernel.
+  bool advance();
+
+ private:
+  enum class Stage : std::uint8_t { running, settling, terminated, killed };
+
+  void begin();
+  bool signal_group(int signal) const;
+
+  pid_t leader_;
+  bool leader_reaped_ = false;  ///< From then on, its number may become somebody else's.
+  bool group_terminated_ = false;
+  Stage stage_ = Stage::running;
+  Instant next_step_;
+  Instant stage_end_;
+};
+
+}  // namespace assay

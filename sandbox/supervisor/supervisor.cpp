@@ -1,0 +1,177 @@
+#include "sandbox/supervisor/supervisor.hpp"
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+
+#include "sandbox/observer/tracer.hpp"
+#include "sandbox/supervisor/family.hpp"
+#include "sandbox/supervisor/first_process.hpp"
+#include "sandbox/supervisor/relay.hpp"
+#include "support/encoding.hpp"
+
+namespace assay {
+namespace {
+
+void poll_until(std::span<pollfd> sources, std::optional<Instant> first, std::optional<Instant> second) {
+  if (!first && !second) {
+    ::poll(sources.data(), sources.size(), -1);
+    return;
+  }
+
+  const Instant deadline = std::min(first.value_or(Instant::max()), second.value_or(Instant::max()));
+  const auto left = std::max<std::int64_t>(std::chrono::nanoseconds(deadline - Instant::clock::now()).count(), 0);
+  const timespec timeout{.tv_sec = left / std::nano::den, .tv_nsec = left % std::nano::den};
+  ::ppoll(sources.data(), sources.size(), &timeout, nullptr);
+}
+
+/// One job, from its start until no process of it is left.
+class Supervision {
+ public:
+  Supervision(int socket, Inbox& inbox, const ChildEvents& children, const Order& order)
+      : socket_(socket),
+        inbox_(inbox),
+        children_(children),
+        leases_(inbox.take_descriptors()),
+        relay_(socket, order.terminal),
+        tracer_(order.observe ? std::make_unique<Tracer>(order.root) : nullptr),
+        first_(order, relay_.job_ends(), tracer_.get()),
+        ending_(first_.id()) {}
+
+  Exit run() {
+    obey();
+    while (!all_gone_ && ending_.advance()) {
+      await_events();
+    }
+
+    leases_.clear();
+    relay_.drain();
+    return {.code = code_,
+            .error = first_.failure(),
+            .observation = tracer_ ? std::optional(tracer_->finish()) : std::nullopt};
+  }
+
+  [[nodiscard]] bool all_gone() const { return all_gone_; }
+
+ private:
+  void await_events() {
+    const auto [out, err, room] = relay_.interests();
+    std::array sources{pollfd{.fd = tracer_ ? tracer_->listener() : -1, .events = POLLIN},
+                       pollfd{.fd = children_.descriptor(), .events = POLLIN},
+                       pollfd{.fd = listening_ ? socket_ : -1, .events = POLLIN},
+                       out,
+                       err,
+                       room};
+    poll_until(sources, more_to_reap_ ? Instant::clock::now() : ending_.deadline(), relay_.deadline());
+
+    if (sources[0].revents != 0) {
+      tracer_->on_listener(sources[0].revents);
+    }
+    if (sources[1].revents != 0 || more_to_reap_) {
+      children_.acknowledge();
+      reap();
+    }
+    if (sources[2].revents != 0) {
+      listening_ = inbox_.receive(socket_);
+      obey();
+    }
+    relay_.advance(std::span(sources).last<3>());
+
+    if (!listening_ || (tracer_ && tracer_->is_in_the_way())) {
+      ending_.kill();
+    }
+  }
+
+  void obey() {
+    while (const auto message = inbox_.next()) {
+      if (message->kind == MessageKind::terminate) {
+        ending_.terminate();
+      } else {
+        ending_.kill();
+      }
+    }
+  }
+
+  /// Takes only so many events, since a traced job can make them without end.
+  void reap() {
+    constexpr int most_events = 64;
+    more_to_reap_ = true;
+    for (int count = 0; more_to_reap_ && count < most_events; ++count) {
+      int status = 0;
+      const pid_t id = ::waitpid(-1, &status, WNOHANG | __WALL);
+      all_gone_ = id < 0;
+      more_to_reap_ = id > 0;
+
+      if (id > 0 && tracer_) {
+        tracer_->on_wait(id, status);
+      }
+      if (id == first_.id() && !WIFSTOPPED(status) && !std::exchange(first_reaped_, true)) {
+        code_ = exit_code_of(status);
+        ending_.leader_was_reaped();
+      }
+    }
+  }
+
+  int socket_;
+  Inbox& inbox_;
+  const ChildEvents& children_;
+  std::vector<Descriptor> leases_;
+  Relay relay_;
+  std::unique_ptr<Tracer> tracer_;
+  FirstProcess first_;
+  Ending ending_;
+
+  int code_ = 128 + SIGKILL;  ///< Stands if the first process cannot be ended.
+  bool first_reaped_ = false;
+  bool listening_ = true;
+  bool more_to_reap_ = false;
+  bool all_gone_ = false;
+};
+
+/// Absent once Assay has closed the socket. What was meant for a job that had already ended is dropped.
+std::optional<Order> await_order(int socket, Inbox& inbox) {
+  for (;;) {
+    while (const auto message = inbox.next()) {
+      if (message->kind == MessageKind::start) {
+        return decode<Order>(message->body);
+      }
+    }
+
+    pollfd source{.fd = socket, .events = POLLIN};
+    ::poll(&source, 1, -1);
+    if (!inbox.receive(socket)) {
+      return std::nullopt;
+    }
+  }
+}
+
+}  // namespace
+
+void send_last_exit(int socket, const Exit& exit) {
+  ::shutdown(socket, SHUT_RD);
+  send_message(socket, {MessageKind::exit, encode(exit)});
+}
+
+int supervise(int socket) {
+  try {
+    const ChildEvents children;
+    Inbox inbox;
+    while (const auto order = await_order(socket, inbox)) {
+      Supervision job(socket, inbox, children, *order);
+      const Exit exit = job.run();
+      if (!job.all_gone()) {
+        send_last_exit(socket, exit);
+        return 1;
+      }
+      send_message(socket, {MessageKind::exit, encode(exit)});
+    }
+    return 0;
+  } catch (const std::exception& error) {
+    send_last_exit(socket, {.error = error.what()});
+    return 1;
+  }
+}
+
+}  // namespace assay
