@@ -10,7 +10,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
 
 option(ASSAY_STATIC "Link the libraries statically, which halves the start-up time" OFF)
-include(CTest)
+option(ASSAY_FUZZERS "Build the libFuzzer programs, which needs clang" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+
+enable_testing()
+include(GNUInstallDirs)
 include(cmake/libraries.cmake)
 include(cmake/rooms.cmake)
 
@@ -22,4 +26,7 @@ add_subdirectory(orchestrator)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)
+endif()
+if(ASSAY_FUZZERS)
+  add_subdirectory(tests/fuzz)
 endif()

@@ -11,7 +11,7 @@ list(FILTER helpers EXCLUDE REGEX "_test\\.cpp$")
 # Catch2 v2 compiles its whole implementation into the file that holds `main`, so that file stays out of unity builds.
 add_library(assay_test_main STATIC harness/main.cpp)
 set_target_properties(assay_test_main PROPERTIES UNITY_BUILD OFF)
-target_link_libraries(assay_test_main PUBLIC Catch2::Catch2)
+target_link_libraries(assay_test_main PUBLIC assay_sandbox Catch2::Catch2)
 target_compile_options(assay_test_main PUBLIC -O0)
 
 add_library(assay_test_helpers STATIC ${helpers})

@@ -6,6 +6,13 @@
 #include <catch2/catch.hpp>
 #endif
 
+#include "sandbox/supervisor/main.hpp"
+
 int main(int argc, char** argv) {
+  // A test that makes an executor starts this same program as its supervisor.
+  if (argc > 1 && argv[1] == assay::supervisor_argument) {
+    return assay::supervisor_main();
+  }
+
   return Catch::Session().run(argc, argv);
 }
