@@ -2,6 +2,7 @@
 //
 // `*`, `?`, `[a-z]`, `{a,b}` and `**` work as usual and match dot files too; `\` takes the next character literally.
 // A glob that matches a folder matches all below it. One that starts with `!` excludes, wherever it stands.
+// `**` may stand for no folder at all, so `dist/**` covers `dist`. No wildcard matches `..` or a leading `/`.
 #pragma once
 
 #include <string>
@@ -29,9 +30,23 @@ class Glob {
   /// Whether it could cover something below `folder`.
   [[nodiscard]] bool may_cover_below(std::string_view folder) const;
 
+  /// Whether it matches `path` itself.
+  [[nodiscard]] bool matches(std::string_view path) const;
+
+  /// Whether it could match, and not merely cover, something below `folder`.
+  [[nodiscard]] bool may_match_below(std::string_view folder) const;
+
+  /// One way of choosing among the braces.
+  struct Alternative {
+    std::string base;
+    std::vector<std::string> parts;  ///< What follows the base. The first holds a wildcard.
+  };
+
+  [[nodiscard]] const std::vector<Alternative>& alternatives() const { return alternatives_; }
+
  private:
   std::string text_;
-  std::vector<std::vector<std::string>> alternatives_;  ///< With braces expanded, each split into its parts.
+  std::vector<Alternative> alternatives_;
 };
 
 class GlobSet {

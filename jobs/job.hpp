@@ -53,8 +53,10 @@ struct Service {
 
 struct Job {
   std::string name;
-  Arguments argv;   ///< Empty for a group. `run: TEXT` is `/bin/sh -c TEXT`.
-  std::string dir;  ///< Normal, from the workspace root, which is "".
+  std::string description;
+  Arguments argv;             ///< Empty for a group. `run: TEXT` is `/bin/sh -c TEXT`.
+  bool takes_script = false;  ///< The last of `argv` is text for a shell, so further arguments are quoted onto its end.
+  std::string dir;            ///< Normal, from the workspace root, which is "".
   Environment env;
   Environment path_env;  ///< Further variables, whose values are paths from the root and reach the job made absolute.
   std::vector<JobIndex> needs;

@@ -24,4 +24,7 @@ Plan make_plan(const std::string& root, const std::vector<Job>& jobs, const std:
 /// Both steps, with the extra arguments handed to the requested jobs.
 Plan make_plan(const Workspace& workspace, const Selection& selection);
 
+/// Whatever is left out, although a job that runs needs it, becomes `needed`.
+void mark_needs(const std::vector<Job>& jobs, std::vector<Role>& roles);
+
 }  // namespace assay

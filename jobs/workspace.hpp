@@ -1,9 +1,11 @@
 // A workspace's configuration, read and checked.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "jobs/job.hpp"
@@ -28,6 +30,7 @@ struct Profile {
 struct Package {
   std::string name;
   std::string dir;
+  std::vector<std::size_t> dependencies;  ///< Positions among the workspace's packages. They may form a cycle.
 };
 
 struct Workspace {
@@ -39,6 +42,12 @@ struct Workspace {
   std::vector<Package> packages;
   std::map<std::string, Profile> profiles;
 };
+
+/// The names that a configuration may have.
+inline constexpr std::array<std::string_view, 3> config_file_names{"assay.yml", "assay.yaml", "assay.json"};
+
+/// Those of them that `folder` holds.
+std::vector<std::string> config_files_in(const std::string& folder);
 
 /// The nearest folder at or above `folder` that holds a configuration. Throws `UsageError` if there is none.
 std::string find_workspace_root(const std::string& folder);

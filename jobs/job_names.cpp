@@ -1,0 +1,66 @@
+#include "jobs/job_names.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace assay {
+
+std::string_view bare_name(std::string_view name) {
+  return name.substr(name.find('#') + 1);
+}
+
+std::string_view package_name(std::string_view name) {
+  const std::size_t mark = name.find('#');
+  return name.substr(0, mark == std::string_view::npos ? 0 : mark);
+}
+
+std::string name_in_package(std::string_view package, std::string_view name) {
+  return std::string(package).append("#").append(name);
+}
+
+void JobNames::add(std::string_view name) {
+  positions_.emplace(name, names_.size());
+  if (bare_name(name) != name) {
+    in_packages_[bare_name(name)].push_back(names_.size());
+  }
+  names_.push_back(name);
+}
+
+std::optional<JobIndex> JobNames::exactly(std::string_view name) const {
+  const auto found = positions_.find(name);
+  return found == positions_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<JobIndex> JobNames::meant_by(std::string_view name) const {
+  const bool root_only = name.starts_with(root_job_prefix);
+  name.remove_prefix(root_only ? root_job_prefix.size() : 0);
+  std::vector<JobIndex> meant;
+
+  if (name.find('*') != std::string_view::npos) {
+    for (JobIndex job = 0; job < names_.size(); ++job) {
+      const bool matches = name_matches(name, names_[job]) || name_matches(name, bare_name(names_[job]));
+      if (matches && (!root_only || package_name(names_[job]).empty())) {
+        meant.push_back(job);
+      }
+    }
+    return meant;
+  }
+
+  if (const auto found = in_packages_.find(name); !root_only && found != in_packages_.end()) {
+    meant = found->second;
+  }
+  if (const auto job = exactly(name)) {
+    meant.insert(std::ranges::upper_bound(meant, *job), *job);
+  }
+  return meant;
+}
+
+std::vector<std::string> JobNames::spellings() const {
+  std::set<std::string_view> spellings;
+  for (const std::string_view name : names_) {
+    spellings.insert({name, bare_name(name)});
+  }
+  return {spellings.begin(), spellings.end()};
+}
+
+}  // namespace assay
