@@ -37,8 +37,7 @@ class UsableStore {
   UsableStore(const Workspace& workspace, const CacheOptions& options, Warnings& warnings) {
     const CacheLimits limits{workspace.cache.max_size, workspace.cache.max_entries};
     try {
-      open(workspace, options.folder, limits,
-           options.use == CacheUse::dry ? StoreAccess::read_only : StoreAccess::writable);
+      open(workspace, options.folder, limits, options.read_only ? StoreAccess::read_only : StoreAccess::writable);
       return;
     } catch (const Error& error) {
       warnings.add(fmt::format("the cache in {} cannot be used, so this run is cold: {}", printable(options.folder),
@@ -95,7 +94,7 @@ struct ContentCache::State {
     }
 
     std::unique_lock pretending(context.one_at_a_time, std::defer_lock);
-    if (context.options.use == CacheUse::dry) {
+    if (context.options.read_only) {
       pretending.lock();
     }
 

@@ -12,12 +12,12 @@ enum class CacheUse : std::uint8_t {
   normal,
   refresh,  ///< Run everything, and store it.
   none,     ///< Run everything, and store nothing.
-  dry,      ///< Say what would be restored, and change nothing.
 };
 
 struct CacheOptions {
   std::string folder;  ///< Absolute.
   CacheUse use = CacheUse::normal;
+  bool read_only = false;   ///< Say what would be restored, and change nothing.
   bool exact_logs = false;  ///< A log that was coloured for a terminal will not do.
 };
 

@@ -29,7 +29,7 @@ std::optional<LogReader> open_sound_log(const BlobStore& blobs, const StoredLog&
 
 void put_in_place(const Subject& subject, const Entry& entry, Restore& restore) {
   CacheContext& context = subject.context;
-  if (context.options.use == CacheUse::dry) {
+  if (context.options.read_only) {
     restore.pretend();
     context.forget_disk();
     return;
