@@ -81,7 +81,8 @@ std::string_view EscapeFilter::replacement() const {
     return {};
   }
 
-  const std::string_view command = sequence.substr(std::min(sequence.size(), sequence.find_first_not_of("\x1b[0123456789;:")));
+  const std::string_view command =
+      sequence.substr(std::min(sequence.size(), sequence.find_first_not_of("\x1b[0123456789;:")));
   const bool styles_line = sequence.starts_with("\x1b[") && (command == "m" || command == "K");
   return styles_line || sequence.starts_with("\x1b]8;") ? sequence : std::string_view();
 }

@@ -28,8 +28,8 @@ constexpr unsigned tolerated_overruns = 20;
 constexpr std::uint64_t searches_before_jit = 50;
 
 /// ALT_BSUX and MATCH_UNSET_BACKREF give JavaScript's meaning to `\uNNNN` and to references to unset groups.
-constexpr std::uint32_t regex_dialect = PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C | PCRE2_ALT_BSUX |
-                                        PCRE2_ALLOW_EMPTY_CLASS | PCRE2_MATCH_UNSET_BACKREF;
+constexpr std::uint32_t regex_dialect =
+    PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C | PCRE2_ALT_BSUX | PCRE2_ALLOW_EMPTY_CLASS | PCRE2_MATCH_UNSET_BACKREF;
 
 PCRE2_SPTR as_code_units(std::string_view text) {
   return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
@@ -59,7 +59,7 @@ struct Regex::State {
   std::uint64_t searches = 0;
   unsigned overruns = 0;
 
-  int match(std::uint32_t options) {
+  [[nodiscard]] int match(std::uint32_t options) const {
     return pcre2_match(code.get(), as_code_units(text), text.size(), 0, options, groups.get(), limits.get());
   }
 };

@@ -80,7 +80,7 @@ std::string bash_case(const CompletionCase& entry) {
 std::string zsh_case(const CompletionCase& entry) {
   std::string offer = entry.described.empty() ? entry.offer : "words";
   for (const auto& [word, help] : entry.described) {
-    offer += "\n      " + shell_quote(word + ':' + help);
+    offer += "\n      " + shell_quote(fmt::format("{}:{}", word, help));
   }
   return fmt::format("    '{}') offer=({}) ;;\n", entry.place, offer);
 }
@@ -99,7 +99,7 @@ constexpr std::array completion_shells{CompletionShell{"bash", bash_completion, 
 
 std::string completion_script(const CompletionShell& shell, const Command& root) {
   std::vector<CompletionCase> cases;
-  for (const CommandAt& at : visible_commands(root)) {
+  for (const CommandAt& at : visible_commands(root, root.name)) {
     add_completion_cases(at, cases);
   }
 

@@ -46,7 +46,8 @@ std::string help_section(std::string_view title, const std::vector<HelpRow>& row
   for (const HelpRow& row : rows) {
     const std::string padding(row.text.empty() ? 0 : width - row.term.size() + 2, ' ');
     const bool is_comment = row.text.starts_with(" #");
-    text += fmt::format("  {}{}{}\n", row.term, padding, is_comment ? row.text.substr(1) : wrapped_help(row.text, width + 4));
+    text += fmt::format("  {}{}{}\n", row.term, padding,
+                        is_comment ? row.text.substr(1) : wrapped_help(row.text, width + 4));
   }
   return text;
 }
@@ -102,18 +103,11 @@ std::vector<Option> options_of(const Command& command, const std::string& path) 
   return options;
 }
 
-std::vector<CommandAt> visible_commands(const Command& root) {
-  std::vector<CommandAt> found;
-  std::vector<CommandAt> waiting{{&root, root.name}};
-  while (!waiting.empty()) {
-    const CommandAt& parent = found.emplace_back(std::move(waiting.back()));
-    waiting.pop_back();
-
-    const auto& children = parent.command->subcommands;
-    for (auto child = children.rbegin(); child != children.rend(); ++child) {
-      if (!is_hidden(*child)) {
-        waiting.push_back({&*child, parent.path + ' ' + child->name});
-      }
+std::vector<CommandAt> visible_commands(const Command& command, const std::string& path) {
+  std::vector<CommandAt> found{{&command, path}};
+  for (const Command& child : command.subcommands) {
+    if (!is_hidden(child)) {
+      std::ranges::move(visible_commands(child, path + ' ' + child.name), std::back_inserter(found));
     }
   }
   return found;

@@ -40,8 +40,8 @@ struct CommandAt {
   std::string path;  ///< "assay cache stats".
 };
 
-/// `root` and all that is not hidden below it, parents first.
-std::vector<CommandAt> visible_commands(const Command& root);
+/// The command and all that is not hidden below it, parents first.
+std::vector<CommandAt> visible_commands(const Command& command, const std::string& path);
 
 /// What follows the command's name in its usage line: "[OPTION...] [JOB...]".
 std::string usage_of(const Command& command);

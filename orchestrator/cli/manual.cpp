@@ -100,7 +100,7 @@ std::string manual_page(const Command& root) {
   page += ".SH OPTIONS\n" + manual_options(options_of(root, root.name));
 
   page += ".SH COMMANDS\n";
-  for (const auto& [command, path] : visible_commands(root)) {
+  for (const auto& [command, path] : visible_commands(root, root.name)) {
     if (command->run) {
       page += fmt::format(".SS {}\n{}.\n", roff_text(path + ' ' + usage_of(*command)), roff_text(command->summary));
       page += manual_options(command->options) + manual_examples(*command);

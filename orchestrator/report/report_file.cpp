@@ -14,7 +14,7 @@ namespace {
 /// The error that writing would meet, or 0.
 int obstacle_to_report(const std::string& path) {
   std::string nearest = path;
-  struct stat status {};
+  struct stat status{};
   while (::stat(nearest.c_str(), &status) != 0) {
     if (errno != ENOENT) {
       return errno;

@@ -38,7 +38,8 @@ std::vector<RequestedReport> requested_reports(const ReportOptions& options) {
     }
 
     ReportFile file(path);
-    if (std::ranges::any_of(reports, [&](auto& other) { return real_path(other.file.path()) == real_path(file.path()); })) {
+    if (std::ranges::any_of(reports,
+                            [&](auto& other) { return real_path(other.file.path()) == real_path(file.path()); })) {
       throw UsageError("two reports cannot both go to {}", printable(path));
     }
     reports.push_back({std::move(file), document});
@@ -54,7 +55,8 @@ void append_step_summary(const FinishedRun& run) {
 
 /// The body may be read as markup, so it holds only counts. The title, which is not, names the workspace.
 void notify_desktop(const FinishedRun& run) {
-  const std::string title = fmt::format("{}: {}", printable(file_name(run.plan.root)), verdict_of(run.plan, run.report));
+  const std::string title =
+      fmt::format("{}: {}", printable(file_name(run.plan.root)), verdict_of(run.plan, run.report));
   const ProgramResult sent =
       run_program({.argv = {"notify-send", "--app-name=Assay", "--", title, describe_run(run.plan, run.report)},
                    .timeout = std::chrono::seconds(3)});

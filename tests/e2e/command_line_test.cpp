@@ -70,7 +70,8 @@ TEST_CASE("closed standard descriptors harm nothing") {
 TEST_CASE("a command whose output cannot be written fails") {
   const Project project;
 
-  CHECK_THAT(project.sh(shell_quote(assay_binary()) + " --help 2>&1 >/dev/full", {.status = 1}), Contains("No space left"));
+  CHECK_THAT(project.sh(shell_quote(assay_binary()) + " --help 2>&1 >/dev/full", {.status = 1}),
+             Contains("No space left"));
 }
 
 TEST_CASE("the man page is well formed and covers the commands") {

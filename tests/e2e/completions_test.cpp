@@ -18,29 +18,31 @@ TEST_CASE("each shell completes commands, options, values, files, refs and job n
   CAPTURE(shell.set_up);
 
   Project project;
-  project.configure("jobs: {'test:unit': {run: x}, 'lint': {run: x}}\n"
-                    "packages: {from: [web], jobs: {build: {run: x}}}");
+  project.configure(
+      "jobs: {'test:unit': {run: x}, 'lint': {run: x}}\n"
+      "packages: {from: [web], jobs: {build: {run: x}}}");
   project.write("web/package.json", R"({"name": "@shop/web"})");
   project.write("report.xml");
   project.commit();
 
   // Each line, once completed, is given to `show`, which prints the words that the shell made of it.
-  project.write(project.home() + "/bin/show", "#!/bin/sh\nshift; printf 'got'; printf ' <%s>' \"$@\"; echo ' end'\n", 0755);
+  project.write(project.home() + "/bin/show", "#!/bin/sh\nshift; printf 'got'; printf ' <%s>' \"$@\"; echo ' end'\n",
+                0755);
   const TmuxTerminal terminal(project, shell.command, 150, 50);
   terminal.type(shell.set_up + "; show x ready\n");
   terminal.await("got <ready> end");
 
-  for (const auto& [typed, words] : std::vector<std::pair<std::string, std::string>>{
-           {"ru", "<run>"},
-           {"-v cache sta", "<-v> <cache> <stats>"},
-           {"run --fail", "<run> <--fail-fast>"},
-           {"run --output str", "<run> <--output> <stream>"},
-           {"run --output=err", "<run> <--output=errors>"},
-           {"run --junit rep", "<run> <--junit> <report.xml>"},
-           {"run --since mai", "<run> <--since> <main>"},
-           {"run --force li", "<run> <--force> <lint>"},
-           {"why test:u", "<why> <test:unit>"},
-           {"logs @sh", "<logs> <@shop/web#build>"}}) {
+  for (const auto& [typed, words] :
+       std::vector<std::pair<std::string, std::string>>{{"ru", "<run>"},
+                                                        {"-v cache sta", "<-v> <cache> <stats>"},
+                                                        {"run --fail", "<run> <--fail-fast>"},
+                                                        {"run --output str", "<run> <--output> <stream>"},
+                                                        {"run --output=err", "<run> <--output=errors>"},
+                                                        {"run --junit rep", "<run> <--junit> <report.xml>"},
+                                                        {"run --since mai", "<run> <--since> <main>"},
+                                                        {"run --force li", "<run> <--force> <lint>"},
+                                                        {"why test:u", "<why> <test:unit>"},
+                                                        {"logs @sh", "<logs> <@shop/web#build>"}}) {
     terminal.type("assay " + typed + "\t\x01show \n");
     CHECK_NOTHROW(terminal.await("got " + words + " end"));
   }

@@ -14,7 +14,8 @@ void configure_noisy_run(const Project& project, const std::string& folder = "."
   for (int byte = 0; byte < 256; ++byte) {
     noise += static_cast<char>(byte);
   }
-  project.write(folder + "/noise", noise + "\n]]><x a=\"&\xEF\xBF\xBF\xED\xA0\x80\n```\n</table>\n::endgroup::\n\x1b[31mlast words");
+  project.write(folder + "/noise",
+                noise + "\n]]><x a=\"&\xEF\xBF\xBF\xED\xA0\x80\n```\n</table>\n::endgroup::\n\x1b[31mlast words");
   project.write(folder + "/assay.yml", R"(jobs:
   compile:
     run: "echo 'my src/a,b.c:2:7: warning: 100% <odd> [-Wodd]'"
@@ -30,7 +31,9 @@ TEST_CASE("JUnit, SARIF and the trace are valid whatever a job prints, and label
   const Project project;
   configure_noisy_run(project);
   project.run({"compile"});
-  const Json run = project.run({"--junit", "../new/junit.xml", "--sarif", "../s.json", "--trace", "../t.json"}, {.status = 1}).json();
+  const Json run =
+      project.run({"--junit", "../new/junit.xml", "--sarif", "../s.json", "--trace", "../t.json"}, {.status = 1})
+          .json();
   CHECK(run["totals"]["jobs"] == 3);
   CHECK(run["totals"]["restored"] == 1);
 
@@ -46,8 +49,9 @@ TEST_CASE("JUnit, SARIF and the trace are valid whatever a job prints, and label
   REQUIRE(results.size() == 1);
   CHECK(results[0]["ruleId"] == "-Wodd");
   CHECK(results[0]["level"] == "warning");
-  CHECK(results[0]["locations"][0]["physicalLocation"].dump() ==
-        R"({"artifactLocation":{"uri":"my%20src/a%2Cb.c","uriBaseId":"%SRCROOT%"},"region":{"startLine":2,"startColumn":7}})");
+  CHECK(
+      results[0]["locations"][0]["physicalLocation"].dump() ==
+      R"({"artifactLocation":{"uri":"my%20src/a%2Cb.c","uriBaseId":"%SRCROOT%"},"region":{"startLine":2,"startColumn":7}})");
 
   const Json trace = Json::parse(project.read("../t.json"));
   Words bars;
@@ -86,7 +90,8 @@ TEST_CASE("GitHub Actions gets groups, annotations from the checkout's top, and 
   CHECK_THAT(log, Contains("\n::warning file=app/my src/a%2Cb.c,line=2,col=7,title=compile%3A -Wodd::100%25 <odd>\n"));
   CHECK_THAT(log, Contains("\n::error title=noisy::failed with exit code 3") && EndsWith("%0Alast words\n"));
   CHECK_THAT(project.read("../summary.md"), StartsWith("earlier\n### Assay: Failed\n") &&
-                                                Contains("|---|\n| noisy | failed") && Contains("\n    ```\n    </table>\n"));
+                                                Contains("|---|\n| noisy | failed") &&
+                                                Contains("\n    ```\n    </table>\n"));
 
   const Finished json = project.run({}, {.status = 1, .folder = "app"});
   CHECK(json.job("compile")["restored"] == true);
@@ -111,7 +116,8 @@ TEST_CASE("a reader that closes our output early stops nothing") {
   const std::string mode = GENERATE("grouped", "stream", "raw");
   Project project;
   project.configure_build("seq 100000", "{inputs: [], observe: false}");
-  project.sh(fmt::format("({} run --output {} 2>&1; echo $? > ../status) | head -n 1", shell_quote(assay_binary()), mode));
+  project.sh(
+      fmt::format("({} run --output {} 2>&1; echo $? > ../status) | head -n 1", shell_quote(assay_binary()), mode));
 
   CHECK(project.read("../status") == "0\n");
   CHECK(project.restored());
@@ -120,7 +126,8 @@ TEST_CASE("a reader that closes our output early stops nothing") {
 TEST_CASE("output that cannot be held is shown out of turn, not lost") {
   Project project;
   project.configure("jobs: {loud: {run: seq 300000; exit 1}}");
-  const Finished finished = project.assay({"run", "--output", "errors"}, {.status = 1, .env = {{"TMPDIR", "/nowhere"}}});
+  const Finished finished =
+      project.assay({"run", "--output", "errors"}, {.status = 1, .env = {{"TMPDIR", "/nowhere"}}});
 
   const std::vector<std::string_view> lines = split(finished.out, '\n');
   REQUIRE(lines.size() == 300000);

@@ -13,7 +13,8 @@ class TmuxTerminal {
  public:
   /// `assay` is on the command's `PATH`. The window stays when the command has ended.
   TmuxTerminal(const Project& project, const std::string& command, int width = 100, int height = 24)
-      : project_(&project), server_(project.spawn({required_program("tmux"), "-f", "/dev/null", "-S", socket(), "-D"})) {
+      : project_(&project),
+        server_(project.spawn({required_program("tmux"), "-f", "/dev/null", "-S", socket(), "-D"})) {
     project.sh(fmt::format("ln -sf {} \"$HOME/bin/assay\"", shell_quote(assay_binary())));
     wait_until("tmux", [&] { return project.exists(socket()); });
     tmux({"new-session", "-d", "-x", std::to_string(width), "-y", std::to_string(height), "-c", project.root(), "sh",

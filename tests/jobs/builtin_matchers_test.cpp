@@ -32,14 +32,16 @@ TEST_CASE("the gcc matcher reads gcc and clang") {
   project.write("pkg/n.c", "#include \"absent.h\"\n");
 
   expect_problems(project, "gcc", command + "-Wno-return-type 'my src/m.c' n.c", coloured,
-                  {"lib/a.h:2:7 warning -Wunused-variable unused variable", "pkg/my src/m.c:3:10 error - ", "pkg/n.c:1:10 error - "});
+                  {"lib/a.h:2:7 warning -Wunused-variable unused variable", "pkg/my src/m.c:3:10 error - ",
+                   "pkg/n.c:1:10 error - "});
 }
 
 TEST_CASE("the tsc matcher reads plain and pretty output") {
   const bool pretty = GENERATE(false, true);
   Project project;
   project.write("pkg/app/(shop)/a.ts", "const n: number = 'text';\nexport const m = missing;\n");
-  project.write("pkg/tsconfig.json", R"({"compilerOptions": {"noEmit": true, "lib": ["es5"], "types": [], "skipLibCheck": true}})");
+  project.write("pkg/tsconfig.json",
+                R"({"compilerOptions": {"noEmit": true, "lib": ["es5"], "types": [], "skipLibCheck": true}})");
 
   expect_problems(project, "tsc", fmt::format("{}/.bin/tsc --pretty {}", node_modules(), pretty), pretty,
                   {"pkg/app/(shop)/a.ts:1:7 error TS2322 Type 'string' is not assignable to type 'number'.",
@@ -53,7 +55,8 @@ TEST_CASE("the eslint-stylish matcher reads eslint") {
   project.write("pkg/my src/a.js", "const unused = 1;\n\n\n\n\n\n\n\n\n\nmissing();\n");
   project.write("pkg/my src/b.js", "const = ;\n");
 
-  expect_problems(project, "eslint-stylish", node_modules() + "/.bin/eslint . " + (coloured ? "--color" : "--no-color"), coloured,
+  expect_problems(project, "eslint-stylish", node_modules() + "/.bin/eslint . " + (coloured ? "--color" : "--no-color"),
+                  coloured,
                   {"pkg/my src/a.js:1:7 warning no-unused-vars 'unused' is assigned a value but never used",
                    "pkg/my src/a.js:11:1 error no-undef 'missing' is not defined",
                    "pkg/my src/b.js:1:7 error - Parsing error: Unexpected token ="});
@@ -75,14 +78,17 @@ TEST_CASE("the cargo matcher reads cargo in a workspace's member") {
   }
 
   project.write("pkg/src/lib.rs", "#[test]\nfn adds() {\n    assert!(1 + 1 == 3);\n}\n");
-  expect_problems(project, "cargo", cargo + " test --lib", coloured, {"pkg/src/lib.rs:3:5 error - assertion failed: 1 + 1 == 3"});
+  expect_problems(project, "cargo", cargo + " test --lib", coloured,
+                  {"pkg/src/lib.rs:3:5 error - assertion failed: 1 + 1 == 3"});
 }
 
 TEST_CASE("the python matcher reads tracebacks, syntax errors and warnings") {
   Project project;
-  project.write("pkg/app.py", "import json, warnings\nwarnings.warn('old')\ndef parse():\n    json.loads('{')\nparse()\n");
+  project.write("pkg/app.py",
+                "import json, warnings\nwarnings.warn('old')\ndef parse():\n    json.loads('{')\nparse()\n");
   project.write("pkg/broken.py", "x = 1\ndef f(:\n");
-  project.write("pkg/test_sum.py", "import unittest\nclass T(unittest.TestCase):\n    def test(self):\n        self.assertEqual(1, 2)\n");
+  project.write("pkg/test_sum.py",
+                "import unittest\nclass T(unittest.TestCase):\n    def test(self):\n        self.assertEqual(1, 2)\n");
 
   expect_problems(project, "python", "python3 app.py", false,
                   {"pkg/app.py:2:- warning UserWarning old",
@@ -92,7 +98,8 @@ TEST_CASE("the python matcher reads tracebacks, syntax errors and warnings") {
                   {"pkg/test_sum.py:4:- error AssertionError AssertionError: 1 != 2"});
 
   // Python has colours only from 3.13 on. These are the places where it puts them.
-  const std::string paint = R"( 2>&1 | sed -E 's/"[^"]+\.py"|^\w+Error/\x1b[35m&\x1b[0m/; s/line ([0-9]+)/line \x1b[35m\1\x1b[0m/'; false)";
+  const std::string paint =
+      R"( 2>&1 | sed -E 's/"[^"]+\.py"|^\w+Error/\x1b[35m&\x1b[0m/; s/line ([0-9]+)/line \x1b[35m\1\x1b[0m/'; false)";
   expect_problems(project, "python", "python3 broken.py" + paint, true, {"pkg/broken.py:2:- error SyntaxError "});
 }
 
@@ -106,11 +113,14 @@ TEST_CASE("the node matcher reads uncaught errors and syntax errors") {
   project.write("pkg/broken.js", "\nconst = 1;\n");
   project.write("pkg/parses.js", "function parse() {\n  throw new SyntaxError('bad');\n}\nparse();\n");
 
-  expect_problems(project, "node", node + "'uses (a).js'", coloured, {"pkg/uses (a).js:2:18 error RangeError RangeError: too far"});
+  expect_problems(project, "node", node + "'uses (a).js'", coloured,
+                  {"pkg/uses (a).js:2:18 error RangeError RangeError: too far"});
   expect_problems(project, "node", node + "'my module.mjs'", coloured,
                   {"pkg/my module.mjs:2:8 error AssertionError AssertionError [ERR_ASSERTION]: Expected"});
-  expect_problems(project, "node", node + "broken.js", coloured, {"pkg/broken.js:2:- error SyntaxError SyntaxError: Unexpected"});
-  expect_problems(project, "node", node + "parses.js", coloured, {"pkg/parses.js:2:- error SyntaxError SyntaxError: bad"});
+  expect_problems(project, "node", node + "broken.js", coloured,
+                  {"pkg/broken.js:2:- error SyntaxError SyntaxError: Unexpected"});
+  expect_problems(project, "node", node + "parses.js", coloured,
+                  {"pkg/parses.js:2:- error SyntaxError SyntaxError: bad"});
 }
 
 }  // namespace

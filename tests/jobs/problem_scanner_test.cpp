@@ -18,8 +18,9 @@ TEST_CASE("a single pattern has VS Code's default groups") {
 }
 
 TEST_CASE("a location group gives the line and the column") {
-  const MatcherSpec spec{.severity = Severity::warning,
-                         .patterns = {{.regexp = R"(^(\w+)\((.*)\) (\w+) (.*))", .location = 2, .severity = 3, .message = 4}}};
+  const MatcherSpec spec{
+      .severity = Severity::warning,
+      .patterns = {{.regexp = R"(^(\w+)\((.*)\) (\w+) (.*))", .location = 2, .severity = 3, .message = 4}}};
 
   CHECK(scanned_with(spec, "a(1) E x\nb(2,3) Info y\nc(4,5,6,7) odd z\nd(99999999999) W w\n") ==
         ProblemLines{"pkg/a:1:- error - x", "pkg/b:2:3 info - y", "pkg/c:4:5 warning - z", "pkg/d:-:- warning - w"});
@@ -30,7 +31,8 @@ TEST_CASE("several patterns match consecutive lines, and the last may loop") {
                     {.patterns = {{.regexp = R"(^(\S+)$)", .file = 1},
                                   {.regexp = R"(^ (\d+) (.*)$)", .line = 1, .message = 2, .loop = true}}})}};
   const std::string end = GENERATE("\n", "\r\n", "\r\r\n");
-  const std::string output = fmt::format("noise{0}\x1b[4ma.js\x1b[0m{0} 1 é{0} 2 two{0}{0} 3 stray{0}b.js{0} 4 last", end);
+  const std::string output =
+      fmt::format("noise{0}\x1b[4ma.js\x1b[0m{0} 1 é{0} 2 two{0}{0} 3 stray{0}b.js{0} 4 last", end);
 
   for (std::size_t size = 1; size <= output.size(); ++size) {
     CHECK(scan_in_chunks(job, "/work", output, size) ==

@@ -16,7 +16,8 @@ std::string filtered_in_two(std::string_view bytes, std::size_t cut, KeptEscapes
 TEST_CASE("escape sequences are filtered alike wherever the stream is cut") {
   const std::string link = "\x1b]8;;https://example.org\x1b\\link\x1b]8;;\a";
   const std::string bytes = "a\x1b[1;31mé\x1b[K\x1b[2J\x1b[?25l\x1b[3A\x1b[>4;2m\x1b(B\x1b]0;title\a" + link +
-                            "\x1bP+q\x1b\\\x1b" "7z\x1b[1Gy\n";
+                            "\x1bP+q\x1b\\\x1b"
+                            "7z\x1b[1Gy\n";
 
   for (std::size_t cut = 0; cut <= bytes.size(); ++cut) {
     CHECK(filtered_in_two(bytes, cut, KeptEscapes::none) == "aélinkz\ry\n");

@@ -77,7 +77,8 @@ std::vector<std::string> github_annotations(const FinishedRun& run) {
 
     const bool explained = std::ranges::count(result.problems, Severity::error, &Problem::severity) > 0;
     if (is_failure(result.state) && !explained && has_room(Severity::error)) {
-      commands.push_back(workflow_command("error", describe_result(result) + github_tail(run, job, ""), {{"title", title}}));
+      commands.push_back(
+          workflow_command("error", describe_result(result) + github_tail(run, job, ""), {{"title", title}}));
     } else if (result.flaky() && has_room(Severity::warning)) {
       commands.push_back(workflow_command("warning", describe_result(result), {{"title", title}}));
     }
@@ -88,16 +89,17 @@ std::vector<std::string> github_annotations(const FinishedRun& run) {
 std::string github_step_summary(const FinishedRun& run) {
   const std::vector<JobResult>& results = run.report.results;
   std::vector<JobIndex> jobs = reported_jobs(run.plan);
-  std::ranges::stable_sort(jobs, {}, [&](JobIndex job) {
+  std::ranges::sort(jobs, {}, [&](JobIndex job) {
     const JobResult& result = results[job];
-    return std::tuple(!is_failure(result.state), result.state == JobState::not_selected, result.restored());
+    return std::tuple(!is_failure(result.state), result.state == JobState::not_selected, result.restored(), job);
   });
 
   std::string text = fmt::format("\n### Assay: {}\n\n{}\n\n| Job | Result | Cache |\n|---|---|---|\n",
                                  verdict_of(run.plan, run.report), describe_run(run.plan, run.report));
   for (const JobIndex job : std::span(jobs).first(std::min(jobs.size(), step_summary_rows))) {
-    text += fmt::format("| {} | {} | {} |\n", markdown_text(run.plan.jobs[job].name),
-                        markdown_text(describe_result(results[job])), markdown_text(describe_cache(results[job].cache)));
+    text +=
+        fmt::format("| {} | {} | {} |\n", markdown_text(run.plan.jobs[job].name),
+                    markdown_text(describe_result(results[job])), markdown_text(describe_cache(results[job].cache)));
   }
   if (jobs.size() > step_summary_rows) {
     text += fmt::format("| and {} more | | |\n", jobs.size() - step_summary_rows);

@@ -16,7 +16,8 @@ namespace assay {
 using WorkflowProperties = std::vector<std::pair<std::string_view, std::string>>;
 
 /// "::error file=a.c,line=3::message", whatever the values hold.
-std::string workflow_command(std::string_view name, std::string_view message, const WorkflowProperties& properties = {});
+std::string workflow_command(std::string_view name, std::string_view message,
+                             const WorkflowProperties& properties = {});
 
 class GitHubOutlet : public Outlet {
  public:

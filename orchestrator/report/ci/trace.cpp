@@ -16,15 +16,16 @@ Json trace_label(std::string_view kind, std::size_t lane, const std::string& nam
 }
 
 Json trace_bar(const Job& job, const JobResult& result, std::size_t lane, bool critical) {
-  return {{"name", valid_utf8(job.name)},
-          {"cat", result.restored() ? restored_label : name_of(result.state)},
-          {"ph", "X"},
-          {"ts", result.started.count()},
-          {"dur", result.duration.count()},
-          {"pid", 1},
-          {"tid", lane},
-          {"args",
-           {{"result", describe_result(result)}, {"cache", describe_cache(result.cache)}, {"critical_path", critical}}}};
+  return {
+      {"name", valid_utf8(job.name)},
+      {"cat", result.restored() ? restored_label : name_of(result.state)},
+      {"ph", "X"},
+      {"ts", result.started.count()},
+      {"dur", result.duration.count()},
+      {"pid", 1},
+      {"tid", lane},
+      {"args",
+       {{"result", describe_result(result)}, {"cache", describe_cache(result.cache)}, {"critical_path", critical}}}};
 }
 
 }  // namespace
@@ -36,7 +37,7 @@ std::string trace_document(const FinishedRun& run) {
     const JobResult& result = results[job];
     return result.state != JobState::passed && !is_failure(result.state) && result.duration == Duration();
   });
-  std::ranges::stable_sort(jobs, {}, [&](JobIndex job) { return results[job].started; });
+  std::ranges::sort(jobs, {}, [&](JobIndex job) { return std::pair(results[job].started, job); });
 
   const std::vector<JobIndex> path = critical_path(run.plan, run.report).jobs;
   const std::set<JobIndex> critical(path.begin(), path.end());

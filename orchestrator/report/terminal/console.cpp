@@ -31,7 +31,8 @@ std::size_t first_row_length(std::string_view bytes) {
 }  // namespace
 
 struct Console::Channel {
-  Channel(int descriptor, bool guarded) : file(descriptor), terminal(::isatty(descriptor) != 0), colour(terminal && allows_colour()) {
+  Channel(int descriptor, bool guarded)
+      : file(descriptor), terminal(::isatty(descriptor) != 0), colour(terminal && allows_colour()) {
     if (guarded) {
       outlet = &github.emplace(file);
     }
@@ -108,8 +109,10 @@ void Console::print_prefixed(JobIndex job, Stream stream, std::string_view bytes
   }
 }
 
-void Console::end_line(Stream stream) {
-  channel_of(stream).end_line();
+void Console::end_line(JobIndex job, Stream stream) {
+  if (Channel& channel = channel_of(stream); channel.unfinished_by == job) {
+  channel.end_line();
+  }
 }
 
 void Console::say(std::string_view line) {
@@ -167,7 +170,7 @@ Console::Channel& Console::channel_of(Stream stream) const {
 }
 
 /// Two pipes keep no order between them anyway. A terminal does, so there the other channel's text goes first.
-Console::Channel& Console::turn_to(Channel& channel)  {
+Console::Channel& Console::turn_to(Channel& channel) {
   if (current_ != nullptr && current_ != &channel && (current_->terminal || channel.terminal)) {
     current_->outlet->flush();
   }

@@ -38,8 +38,8 @@ class Console {
   /// The same, with `prefix` at the start of each line.
   void print_prefixed(JobIndex job, Stream stream, std::string_view bytes, std::string_view prefix);
 
-  /// Ends the line that a job left unfinished, if there is one.
-  void end_line(Stream stream);
+  /// Ends the line that the job left unfinished, if there is one.
+  void end_line(JobIndex job, Stream stream);
 
   /// Assay's own line, on standard error.
   void say(std::string_view line);

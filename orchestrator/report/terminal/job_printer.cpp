@@ -44,7 +44,9 @@ void JobPrinter::close_block() {
 
 void JobPrinter::print(JobIndex job, std::optional<Stream> stream, std::string_view bytes) {
   if (stream) {
-    console_->print(job, *stream, flow_of(job, *stream).escapes.filter(bytes, scratch_));
+    Flow& flow = flow_of(job, *stream);
+    print_unfinished(job, flow);
+    console_->print(job, *stream, flow.escapes.filter(bytes, scratch_));
   } else {
     end_output(job);
     console_->say(bytes);
@@ -86,7 +88,7 @@ void JobPrinter::end_output(JobIndex job) {
 
   for (Flow& flow : node.mapped()) {
     print_unfinished(job, flow);
-    console_->end_line(flow.stream);
+    console_->end_line(job, flow.stream);
   }
 }
 
@@ -111,8 +113,9 @@ JobPrinter::Flow& JobPrinter::flow_of(JobIndex job, Stream stream) {
 }
 
 void JobPrinter::print_unfinished(JobIndex job, Flow& flow) {
-  console_->print_prefixed(job, flow.stream, flow.unfinished, flow.prefix);
-  std::string().swap(flow.unfinished);
+  if (!flow.unfinished.empty()) {
+  console_->print_prefixed(job, flow.stream, std::exchange(flow.unfinished, {}), flow.prefix);
+  }
 }
 
 }  // namespace assay

@@ -48,7 +48,7 @@ class LiveView : public Outlet {
   Stopwatch clock_;
   std::string pending_;
   bool running_ = false;
-  bool wanted_ = false;    ///< The run has lasted long enough to be worth a view.
+  bool wanted_ = false;  ///< The run has lasted long enough to be worth a view.
   bool drawn_ = false;
   bool mid_line_ = false;  ///< A line too long to hold is on the screen, unfinished, so there is no place for a view.
 };

@@ -39,8 +39,8 @@ void FileOutlet::flush() {
 void FileOutlet::check() const {
   const bool reader_has_gone = failure_ == EPIPE || failure_ == ECONNRESET || failure_ == EIO;
   if (failure_ != 0 && !reader_has_gone) {
-    throw SystemError(failure_, descriptor_ == STDERR_FILENO ? "cannot write to standard error"
-                                                             : "cannot write to standard output");
+    throw SystemError(
+        failure_, descriptor_ == STDERR_FILENO ? "cannot write to standard error" : "cannot write to standard output");
   }
 }
 

@@ -12,7 +12,16 @@
 namespace assay {
 
 /// The numbers are those of the terminal's "select graphic rendition".
-enum class Tone : std::uint8_t { bold = 1, faint = 2, red = 31, green = 32, yellow = 33, blue = 34, magenta = 35, cyan = 36 };
+enum class Tone : std::uint8_t {
+  bold = 1,
+  faint = 2,
+  red = 31,
+  green = 32,
+  yellow = 33,
+  blue = 34,
+  magenta = 35,
+  cyan = 36
+};
 
 struct Palette {
   bool colour = false;
@@ -23,7 +32,9 @@ struct Palette {
   }
 
   /// A sign to start a line with. Plain text does without.
-  [[nodiscard]] std::string mark(Tone tone, std::string_view sign) const { return colour ? paint(tone, sign) + ' ' : ""; }
+  [[nodiscard]] std::string mark(Tone tone, std::string_view sign) const {
+    return colour ? paint(tone, sign) + ' ' : "";
+  }
 
   [[nodiscard]] std::string mark(const JobResult& result) const {
     if (result.state == JobState::passed) {

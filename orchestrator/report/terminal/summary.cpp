@@ -80,7 +80,8 @@ class Summary {
     const auto reason = [](const JobResult& result) { return result.cache.reason; };
 
     add_list(Tone::green, restored_label, jobs_where(&JobResult::restored));
-    add_by_cause(Tone::blue, "ran", jobs_where([&](auto& result) { return has_run(result) && !is_refused(result); }), reason);
+    add_by_cause(Tone::blue, "ran", jobs_where([&](auto& result) { return has_run(result) && !is_refused(result); }),
+                 reason);
     add_by_cause(Tone::yellow, "ran, not stored", jobs_where(is_refused), reason);
   }
 

@@ -41,7 +41,9 @@ class Transcript : public EventSink {
   /// No stream stands for a line of Assay's own about the job.
   virtual void add(JobIndex /*job*/, std::optional<Stream> /*stream*/, std::string_view /*bytes*/) {}
 
-  virtual void restarted(JobIndex job, std::string_view reason) { remark(job, fmt::format("starting again ({})", reason)); }
+  virtual void restarted(JobIndex job, std::string_view reason) {
+    remark(job, fmt::format("starting again ({})", reason));
+  }
 
   virtual void finished(JobIndex /*job*/, const JobResult& /*result*/) {}
 
@@ -183,7 +185,7 @@ class GroupedTranscript : public Transcript {
       printer().print_prefixed(job, stream, bytes);
     } else {
       if (!spool().holds(job) && std::ranges::count(waiting_, job) == 0) {
-        waiting_.push_back(job);
+        waiting_.insert(job_at(job).service ? waiting_.begin() : waiting_.end(), job);
       }
       hold(job, stream, bytes);
     }
@@ -227,14 +229,14 @@ class GroupedTranscript : public Transcript {
   }
 
   void pass_floor() {
-    std::ranges::stable_partition(waiting_, [&](JobIndex job) { return job_at(job).service.has_value(); });
+    
     for (; !floor_ && !waiting_.empty(); waiting_.pop_front()) {
       catch_up(waiting_.front());
     }
   }
 
   std::optional<JobIndex> floor_;
-  std::deque<JobIndex> waiting_;  ///< Running jobs that have printed, by when they first did.
+  std::deque<JobIndex> waiting_;  ///< Running jobs that have printed: services, then the others by when they first did.
   std::vector<Ending> ended_;
   std::set<JobIndex> restored_;
 };

@@ -38,8 +38,11 @@ TEST_CASE("the summary tells what ran and why, what was restored, and how each f
   ImaginedRun run;
   run.add({.name = "lint"}, {.state = JobState::passed, .saved = seconds_of(4), .cache = {CacheStatus::hit}});
   run.add({.name = "build"}, {.state = JobState::passed, .cache = {CacheStatus::miss, "a.ts changed"}}, "quiet\n");
-  run.add({.name = "e2e"}, {.state = JobState::passed, .attempts = 2, .cache = {CacheStatus::miss, "it is flaky", false, Refusal::flaky}});
-  run.add({.name = "te\nst"}, {.state = JobState::failed, .exit_code = 1}, "10%\r\x1b[31mbad\x1b[0m\tone\r\n\a\xff\n\n");
+  run.add(
+      {.name = "e2e"},
+      {.state = JobState::passed, .attempts = 2, .cache = {CacheStatus::miss, "it is flaky", false, Refusal::flaky}});
+  run.add({.name = "te\nst"}, {.state = JobState::failed, .exit_code = 1},
+          "10%\r\x1b[31mbad\x1b[0m\tone\r\n\a\xff\n\n");
   run.add({.name = "ship"}, {.state = JobState::skipped, .detail = "needs test"});
   run.add({.name = "docs"}, {.state = JobState::not_selected});
   run.add({.name = "all"}, {.state = JobState::skipped});
@@ -66,7 +69,8 @@ TEST_CASE("the summary stays short for 2,000 jobs") {
   ImaginedRun run;
   for (int number = 0; number < 2000; ++number) {
     const std::string name = fmt::format("job{}", number);
-    run.add({.name = name}, {.state = state, .detail = name, .cache = {CacheStatus::miss, name}}, std::string(9000, 'x'));
+    run.add({.name = name}, {.state = state, .detail = name, .cache = {CacheStatus::miss, name}},
+            std::string(9000, 'x'));
     run.report.hints.push_back(name);
   }
 
@@ -81,7 +85,8 @@ TEST_CASE("a dry run says what would happen, and claims no pass") {
   run.add({.name = "lint"}, {.cache = {CacheStatus::hit}});
   run.add({.name = "build"}, {.cache = {CacheStatus::miss, "a.ts changed"}});
 
-  CHECK(run.summary() == std::vector<std::string>{"lint: would be restored from cache", "build: would run (a.ts changed)",
+  CHECK(run.summary() == std::vector<std::string>{"lint: would be restored from cache",
+                                                  "build: would run (a.ts changed)",
                                                   "Dry run. 2 jobs: 1 would run, 1 would be restored from cache"});
 }
 
@@ -98,7 +103,8 @@ TEST_CASE("the critical path is the longest chain of needs") {
   const JobIndex build = run.add({.name = "build"}, {.duration = seconds_of(1)});
   run.add({.name = "lint"}, {.duration = seconds_of(8)});
   const JobIndex all = run.add({.name = "all", .needs = {db, build}}, {.started = seconds_of(2)});
-  const JobIndex test = run.add({.name = "test", .needs = {all}}, {.started = seconds_of(2), .duration = seconds_of(7)});
+  const JobIndex test =
+      run.add({.name = "test", .needs = {all}}, {.started = seconds_of(2), .duration = seconds_of(7)});
 
   const CriticalPath path = critical_path(run.plan, run.report);
   CHECK(path.jobs == std::vector{db, test});

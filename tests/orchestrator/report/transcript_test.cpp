@@ -182,7 +182,7 @@ std::vector<std::string> obeyed_commands(std::string log) {
   for (std::string_view line : split(log, '\n')) {
     line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t\xC2\xA0")));
     if (!awaited.empty()) {
-      awaited = line == "::" + awaited + "::" ? "" : awaited;
+      awaited = line == fmt::format("::{}::", awaited) ? "" : awaited;
     } else if (line.starts_with("::stop-commands::")) {
       awaited = line.substr(17);
     } else if (line.starts_with("::") || line.find("##[") != std::string_view::npos) {
@@ -193,8 +193,10 @@ std::vector<std::string> obeyed_commands(std::string log) {
 }
 
 TEST_CASE("under GitHub Actions a job's output cannot end its group or give commands") {
-  const std::string output = "::endgroup::\n \xC2\xA0::error::x\ntext ##[endgroup]\nbar\r::group::y\n:\x1b[0m:warning::z\n"
-                             "::add-mask::secret\n" + std::string(70'000, ' ') + "::endgroup::\n::stop-commands::mine";
+  const std::string output =
+      "::endgroup::\n \xC2\xA0::error::x\ntext ##[endgroup]\nbar\r::group::y\n:\x1b[0m:warning::z\n"
+      "::add-mask::secret\n" +
+      std::string(70'000, ' ') + "::endgroup::\n::stop-commands::mine";
   const auto size = GENERATE(as<std::size_t>(), 1, 5, 100'000);
   Stage stage({.two_files = true, .github = true});
   for (std::size_t at = 0; at < output.size(); at += size) {
@@ -204,7 +206,8 @@ TEST_CASE("under GitHub Actions a job's output cannot end its group or give comm
   stage.restore(Stage::b, "std::string\n");
 
   CHECK(obeyed_commands(stage.shown("out")) ==
-        std::vector<std::string>{"::group::a", "::add-mask::secret", "::endgroup::", "::group::b (restored from cache)", "::endgroup::"});
+        std::vector<std::string>{"::group::a", "::add-mask::secret", "::endgroup::", "::group::b (restored from cache)",
+                                 "::endgroup::"});
   CHECK_THAT(stage.shown("out"), Contains("\ntext ##[endgroup]\n") && EndsWith(")\nstd::string\n::endgroup::\n"));
 }
 
