@@ -2,17 +2,14 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <unordered_set>
 
 #include "jobs/problems/lines.hpp"
+#include "jobs/problems/locator.hpp"
 #include "jobs/problems/rule_run.hpp"
 #include "support/digest.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
-#include "support/file_status.hpp"
-#include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace assay {
 namespace {
@@ -24,24 +21,6 @@ std::size_t slot_of(Stream stream) {
   return stream == Stream::out ? 0 : 1;
 }
 
-/// Node names a module by its `file:` URL.
-std::string path_of_reported(std::string_view name) {
-  constexpr std::string_view scheme = "file://";
-  if (!name.starts_with(scheme)) {
-    return std::string(name);
-  }
-
-  std::string path;
-  for (name.remove_prefix(scheme.size()); !name.empty();) {
-    unsigned char byte = 0;
-    const bool escaped = name.size() >= 3 && name.front() == '%' &&
-                         std::from_chars(&name[1], name.data() + 3, byte, 16).ptr == name.data() + 3;
-    path += escaped ? static_cast<char>(byte) : name.front();
-    name.remove_prefix(escaped ? 3 : 1);
-  }
-  return path;
-}
-
 struct ScannedStream {
   PlainLines lines;
   std::vector<RuleRun> runs;  ///< Compiled at the stream's first line.
@@ -51,8 +30,8 @@ struct ScannedStream {
 
 struct ProblemScanner::State {
   std::vector<std::shared_ptr<const Matcher>> matchers;
-  std::string root;
   std::string dir;
+  FileLocator locator;
   std::array<ScannedStream, 2> streams;
 
   std::vector<Problem> problems;
@@ -65,6 +44,7 @@ struct ProblemScanner::State {
     if (runs.empty()) {
       start(runs);
     }
+    locator.read(line);
 
     bool taken = false;
     for (RuleRun& run : runs) {
@@ -87,7 +67,7 @@ struct ProblemScanner::State {
 
   /// A header's warning comes once for each file that includes it, and is kept once.
   void add(const Matcher& matcher, Problem problem) {
-    problem.file = locate(matcher, path_of_reported(problem.file));
+    problem.file = locator.locate(matcher, problem.file);
     const std::uint64_t hash = quick_hash(encode(problem));
     if (seen.contains(hash)) {
       return;
@@ -101,27 +81,6 @@ struct ProblemScanner::State {
     ++count;
     seen.insert(hash);
     problems.push_back(std::move(problem));
-  }
-
-  [[nodiscard]] std::string locate(const Matcher& matcher, const std::string& file) const {
-    const auto below_root = below_workspace_variable(matcher.folder);
-    std::string folder = below_root ? root + std::string(*below_root) : join_path(join_path(root, dir), matcher.folder);
-    folder = normal_path(folder);
-    if (matcher.searches_upwards) {
-      folder = folder_that_holds(folder, file);
-    }
-
-    const std::string path = normal_path(join_path(folder, file));
-    return std::string(path_below(root, path).value_or(path));
-  }
-
-  [[nodiscard]] std::string folder_that_holds(const std::string& start, const std::string& file) const {
-    for (std::string_view folder = start; folder != "/" && is_within(root, folder); folder = parent_path(folder)) {
-      if (status_of(join_path(folder, file)).exists()) {
-        return std::string(folder);
-      }
-    }
-    return start;
   }
 
   /// A list that is not whole says so, wherever it goes.
@@ -144,7 +103,7 @@ struct ProblemScanner::State {
 
 ProblemScanner::ProblemScanner(const Job& job, const std::string& root) {
   if (!job.problems.empty()) {
-    state_ = std::make_unique<State>(State{.matchers = job.problems, .root = root, .dir = job.dir});
+    state_ = std::make_unique<State>(State{.matchers = job.problems, .dir = job.dir, .locator = {root, job.dir}});
   }
 }
 

@@ -15,8 +15,6 @@
 
 namespace assay {
 
-[[gnu::weak]] int supervisor_main();
-
 namespace {
 
 /// Otherwise the next file that we open would take a closed one's number, and receive our messages.

@@ -36,6 +36,16 @@ TEST_CASE("the gcc matcher reads gcc and clang") {
                    "pkg/n.c:1:10 error - "});
 }
 
+TEST_CASE("files are found in the folder that make has entered") {
+  Project project;
+  for (const std::string folder : {"one", "two"}) {
+    project.write("pkg/" + folder + "/m.c", "#error stop\n");
+    project.write("pkg/" + folder + "/Makefile", "all:\n\tgcc -c m.c\n");
+  }
+
+  expect_problems(project, "gcc", "make -C one; make -C two", false, {"pkg/one/m.c:1:2 error", "pkg/two/m.c:1:2 error"});
+}
+
 TEST_CASE("the tsc matcher reads plain and pretty output") {
   const bool pretty = GENERATE(false, true);
   Project project;
