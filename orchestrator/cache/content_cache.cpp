@@ -37,7 +37,8 @@ class UsableStore {
   UsableStore(const Workspace& workspace, const CacheOptions& options, Warnings& warnings) {
     const CacheLimits limits{workspace.cache.max_size, workspace.cache.max_entries};
     try {
-      open(workspace, options.folder, limits, options.read_only ? StoreAccess::read_only : StoreAccess::writable);
+      store_ = std::make_unique<CacheStore>(options.folder, limits,
+                                            options.read_only ? StoreAccess::read_only : StoreAccess::writable);
       return;
     } catch (const Error& error) {
       warnings.add(fmt::format("the cache in {} cannot be used, so this run is cold: {}", printable(options.folder),
@@ -45,28 +46,18 @@ class UsableStore {
     }
 
     try {
-      open(workspace, private_folder_.emplace().path(), limits, StoreAccess::writable);
+      store_ = std::make_unique<CacheStore>(private_folder_.emplace().path(), limits, StoreAccess::writable);
     } catch (const Error& error) {
       warnings.add(fmt::format("nothing of this run can be kept: {}", error.what()));
-      open(workspace, "/dev/null", limits, StoreAccess::read_only);
+      store_ = std::make_unique<CacheStore>("/dev/null", limits, StoreAccess::read_only);
     }
   }
 
   CacheStore& get() { return *store_; }
 
-  [[nodiscard]] const Claims* claims() const { return claims_.get(); }
-
  private:
-  void open(const Workspace& workspace, const std::string& folder, CacheLimits limits, StoreAccess access) {
-    store_ = std::make_unique<CacheStore>(folder, limits, access);
-    if (access == StoreAccess::writable) {
-      claims_ = std::make_unique<Claims>(store_->folder(), workspace.root);
-    }
-  }
-
   std::optional<TemporaryFolder> private_folder_;
   std::unique_ptr<CacheStore> store_;
-  std::unique_ptr<Claims> claims_;
 };
 
 std::string duration_memo_name(const Job& job) {
@@ -134,6 +125,7 @@ struct ContentCache::State {
   UsableStore usable;
   CacheStore& store;
   CacheContext context;
+  Claims claims{plan.root};
   std::vector<std::unique_ptr<CachedJob>> jobs;  ///< Null for a job that always runs.
 };
 
@@ -148,8 +140,7 @@ std::optional<Duration> ContentCache::estimate(JobIndex job) {
 }
 
 bool ContentCache::claim(JobIndex job) {
-  const Claims* claims = state_->usable.claims();
-  if (!state_->jobs[job] || claims == nullptr || claims->take(state_->plan.jobs[job].name)) {
+  if (!state_->jobs[job] || state_->context.options.read_only || state_->claims.take(state_->plan.jobs[job].name)) {
     return true;
   }
 
@@ -163,9 +154,7 @@ void ContentCache::release(JobIndex job) {
   }
 
   state_->jobs[job]->rest();
-  if (const Claims* claims = state_->usable.claims()) {
-    claims->release(state_->plan.jobs[job].name);
-  }
+  state_->claims.release(state_->plan.jobs[job].name);
 }
 
 Lookup ContentCache::look_up(JobIndex job) {

@@ -26,7 +26,7 @@ struct CacheContext {
         options(std::move(chosen)),
         caller(variables),
         store(opened),
-        places(plan.root, options.folder, caller),
+        places(plan.root, own_folders(workspace, options), caller),
         disk(places, store),
         git(plan.root),
         neighbours(workspace, plan),

@@ -24,4 +24,7 @@ struct CacheOptions {
 /// Absolute: what `ASSAY_CACHE_DIR` names, else the configuration's `cache.dir`.
 std::string cache_folder(const Workspace& workspace);
 
+/// The folders that Assay keeps for itself, in which nothing is a job's input: this run's cache, and the usual one.
+std::vector<std::string> own_folders(const Workspace& workspace, const CacheOptions& options);
+
 }  // namespace assay

@@ -28,9 +28,9 @@ std::string folder_named_by(const Environment& caller, std::string_view variable
 
 }  // namespace
 
-Places::Places(std::string root, std::string cache_folder, const Environment& caller)
+Places::Places(std::string root, std::vector<std::string> cache_folders, const Environment& caller)
     : root_(std::move(root)),
-      cache_folder_(std::move(cache_folder)),
+      cache_folders_(std::move(cache_folders)),
       home_(folder_named_by(caller, "HOME")),
       caller_(caller) {}
 
@@ -52,7 +52,9 @@ Places::Map Places::draw_map() const {
   add(home_, Zone::home);
   add(drawn.temporary, Zone::temporary);
   add(join_path(root_, ".assay"), Zone::exempt);
-  add(cache_folder_, Zone::exempt);
+  for (const std::string& folder : cache_folders_) {
+    add(folder, Zone::exempt);
+  }
   add(folder_named_by(caller_, "XDG_CACHE_HOME"), Zone::exempt);
   for (const char* folder : kernel_folders) {
     add(folder, Zone::exempt);
@@ -88,8 +90,8 @@ Zone Places::zone_of(std::string_view path) const {
 }
 
 bool Places::is_hidden_from_globs(std::string_view path) const {
-  const auto cache = path_below(root_, cache_folder_);
-  return file_name(path) == ".git" || path == ".assay" || (cache && path == *cache);
+  const auto is_it = [&](const std::string& folder) { return path_below(root_, folder) == path; };
+  return file_name(path) == ".git" || path == ".assay" || std::ranges::any_of(cache_folders_, is_it);
 }
 
 bool Places::is_given_folder(std::string_view path) const {

@@ -27,7 +27,7 @@ struct Approach {
 
 class Places {
  public:
-  Places(std::string root, std::string cache_folder, const Environment& caller);
+  Places(std::string root, std::vector<std::string> cache_folders, const Environment& caller);
 
   [[nodiscard]] const std::string& root() const { return root_; }
 
@@ -68,7 +68,7 @@ class Places {
   [[nodiscard]] bool is_installed(std::string_view path) const;
 
   std::string root_;
-  std::string cache_folder_;
+  std::vector<std::string> cache_folders_;
   std::string home_;
   const Environment& caller_;
   mutable std::once_flag drawn_;

@@ -1,0 +1,87 @@
+// `assay run`.
+
+#include <memory>
+
+#include "orchestrator/cli/commands.hpp"
+#include "orchestrator/cli/here.hpp"
+#include "orchestrator/cli/report_options.hpp"
+#include "orchestrator/run/reported_run.hpp"
+#include "sandbox/local_executor.hpp"
+#include "support/error.hpp"
+#include "support/parallel.hpp"
+
+namespace assay {
+namespace {
+
+struct RunFlags {
+  std::vector<std::string> jobs;
+  Arguments extra_arguments;
+  unsigned slots = 0;
+  bool fail_fast = false;
+  bool force = false;
+  bool no_cache = false;
+  bool dry_run = false;
+  std::string replay = "instant";
+  ReportFlags reports;
+};
+
+CacheUse cache_use_of(const RunFlags& flags) {
+  if (flags.force && flags.no_cache) {
+    throw UsageError("--force refreshes the cache and --no-cache leaves it alone: give only one of them");
+  }
+  if (flags.force) {
+    return CacheUse::refresh;
+  }
+  return flags.no_cache ? CacheUse::none : CacheUse::normal;
+}
+
+RunSettings settings_of(const RunFlags& flags) {
+  return {.options = {.slots = flags.slots > 0 ? flags.slots : usable_cpus(),
+                      .fail_fast = flags.fail_fast,
+                      .dry_run = flags.dry_run,
+                      .paced = flags.replay == "paced"},
+          .cache_use = cache_use_of(flags),
+          .reports = flags.reports.chosen()};
+}
+
+int run_jobs(const RunFlags& flags) {
+  const RunSettings settings = settings_of(flags);
+  const Workspace workspace = workspace_here();
+  const Plan plan = make_plan(workspace, selection_here(workspace, flags.jobs, flags.extra_arguments));
+
+  EventLoop loop;
+  const std::unique_ptr<Executor> executor = make_local_executor(loop.context());
+  const RunReport report = ReportedRun(loop, workspace, plan, settings, *executor).run();
+
+  if (const int signal = loop.signal()) {
+    return 128 + signal;
+  }
+  return report.passed() ? 0 : 1;
+}
+
+}  // namespace
+
+Command run_command() {
+  const auto flags = std::make_shared<RunFlags>();
+  Command command{
+      .name = "run",
+      .summary = "Run jobs and all that they need, restoring what has run before",
+      .examples = {"assay run  # the default jobs", "assay run lint 'test*' -j 4",
+                   "assay run test -- --verbose  # arguments for the job",
+                   "assay run --since origin/main  # only what a branch can affect", "assay run build --watch"},
+      .options = {{"JOB", "Names or globs. Without any, the default jobs", &flags->jobs},
+                  {"--", "Arguments for the named jobs", &flags->extra_arguments, "ARGUMENT"},
+                  {"-j,--jobs", "Run this many at once (default: the usable CPUs)", &flags->slots, "N"},
+                  {"--fail-fast", "Cancel everything at the first failure", &flags->fail_fast},
+                  {"--force", "Run every job, and refresh the cache", &flags->force},
+                  {"--no-cache", "Run every job, and store no result", &flags->no_cache},
+                  {"--dry-run", "Say what would run and what would be restored", &flags->dry_run},
+                  {"--replay", "How fast to show a restored log", &flags->replay, "PACE", {"instant", "paced"}}},
+      .run = [flags] { return run_jobs(*flags); }};
+
+  const std::vector<Option> reports = flags->reports.options();
+  command.options.insert(command.options.end(), reports.begin(), reports.end());
+  return command;
+}
+
+}  // namespace assay
