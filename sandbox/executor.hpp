@@ -25,6 +25,9 @@ class Process {
   Process& operator=(const Process&) = delete;
   virtual ~Process() = default;
 
+  /// Awaits the command's start, where that can take long, as in a cluster's queue. Its timeout counts from then.
+  virtual asio::awaitable<void> started() { co_return; }
+
   /// The next piece of output and at last, when no descendant is left, the exit. Output that is not asked for holds
   /// the command back. A failure of any kind arrives as an `Exit` with an `error`.
   virtual asio::awaitable<std::variant<Chunk, Exit>> next() = 0;

@@ -28,6 +28,7 @@ struct Exit {
   int code = 0;                            ///< 128+N after signal N.
   std::string error;                       ///< If not empty, it could not be run or was lost, and `code` means nothing.
   std::optional<Observation> observation;  ///< Present if asked for.
+  bool lost = false;  ///< With an `error`: its machine went away, it changed nothing here, and another could run it.
 
   static auto fields(auto& self, auto visit) { return visit(self.code, self.error, self.observation); }
 };

@@ -36,29 +36,34 @@ class PathWalk {
   PathWalk(PathTree& tree, const PathRequest& request) : tree_(tree), request_(request), top_(&tree.top()) {}
 
   PathNode* run() {
-    PathNode* start = top_;
-    if (request_.confined || !request_.path.starts_with('/')) {
-      start = jump(descriptor_link(request_.thread, request_.folder));
+    const bool slash_follows = request_.follow == FollowLink::no && request_.path.ends_with('/');
+    const bool follow = request_.follow == FollowLink::yes || slash_follows;
+    if (request_.path.starts_with('/') && !request_.confined) {
+      return walk(top_, request_.path, follow);
     }
-    if (start == nullptr) {
-      if (has_part(request_.path, "..")) {
+    return walk_from(descriptor_link(request_.thread, request_.folder), request_.path, follow);
+  }
+
+ private:
+  /// From where a link in /proc leads, which is the file itself even if that is a link.
+  PathNode* walk_from(const std::string& link, std::string_view path, bool follow) {
+    const auto base = path_behind(link);
+    if (!base) {
+      if (has_part(path, "..")) {
         throw Error("it follows a path out of a deleted folder");
       }
       return nullptr;
     }
 
-    top_ = request_.confined ? start : top_;
-    climbing_ = start->access.climbed && !start->in_workspace;
-    const bool slash_follows = request_.follow == FollowLink::no && request_.path.ends_with('/');
-    return walk(start, request_.path, request_.follow == FollowLink::yes || slash_follows);
-  }
-
- private:
-  /// To where a link in /proc leads, which is the file itself even if that is a link.
-  PathNode* jump(const std::string& link) {
-    const auto path = path_behind(link);
     climbing_ = false;
-    return path ? walk(&tree_.top(), *path, false) : nullptr;
+    if (const auto inner = path_below("/proc", *base)) {
+      return walk_through_proc(fmt::format("{}/{}", *inner, path), follow);
+    }
+
+    PathNode* start = walk(&tree_.top(), *base, false);
+    top_ = request_.confined ? start : top_;
+    climbing_ = start != nullptr && start->access.climbed && !start->in_workspace;
+    return walk(start, path, follow);
   }
 
   PathNode* walk(PathNode* node, std::string_view path, bool follow) {
@@ -74,7 +79,7 @@ class PathWalk {
       }
       node = &step(*node, name);
       if (node->kind == FileKind::link && (follow || !path.empty())) {
-        node = follow_link(*node);
+        return walk_through_link(*node, path, follow);
       }
     }
     return node;
@@ -92,16 +97,15 @@ class PathWalk {
     return *next;
   }
 
-  PathNode* follow_link(PathNode& link) {
+  PathNode* walk_through_link(PathNode& link, std::string_view rest, bool follow) {
     link.consult();
     if (--links_left_ < 0) {
       return nullptr;
     }
 
-    const std::string target = link.target;  // The walk may come by here again, and read it anew.
-    const bool absolute = target.starts_with('/');
+    const bool absolute = link.target.starts_with('/');
     climbing_ = climbing_ && !absolute;
-    return walk(absolute ? top_ : link.parent, target, true);
+    return walk(absolute ? top_ : link.parent, join_path(link.target, rest), follow);
   }
 
   /// /proc looks different to each process and changes all the time, so it has no place in the tree.
@@ -117,7 +121,7 @@ class PathWalk {
       if (is_process_link(inner) && (follow || !path.empty())) {
         // What we may not follow, such as another user's process, the job may not either.
         const std::string link = "/proc/" + inner;
-        return --links_left_ >= 0 && ::access(link.c_str(), F_OK) == 0 ? walk(jump(link), path, follow) : nullptr;
+        return --links_left_ >= 0 && ::access(link.c_str(), F_OK) == 0 ? walk_from(link, path, follow) : nullptr;
       }
     }
     return nullptr;
