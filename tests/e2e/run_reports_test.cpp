@@ -1,4 +1,5 @@
 // What a real run writes for people, scripts and CI systems.
+#include <fmt/core.h>
 #include <pugixml.hpp>
 
 #include "support/json.hpp"
