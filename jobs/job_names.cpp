@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "support/text.hpp"
+
 namespace assay {
 
 std::string_view bare_name(std::string_view name) {
@@ -16,6 +18,12 @@ std::string_view package_name(std::string_view name) {
 
 std::string name_in_package(std::string_view package, std::string_view name) {
   return std::string(package).append("#").append(name);
+}
+
+bool is_valid_job_name(std::string_view name) {
+  const bool is_reserved = name.starts_with('-') || name.starts_with('^') || name.starts_with('#') ||
+                           name.starts_with(root_job_prefix) || name.find('*') != std::string_view::npos;
+  return !bare_name(name).empty() && !is_reserved && name.size() <= 200 && printable(name) == name;
 }
 
 void JobNames::add(std::string_view name) {

@@ -24,6 +24,9 @@ std::string_view package_name(std::string_view name);
 
 std::string name_in_package(std::string_view package, std::string_view name);
 
+/// Whether it is short and printable, and cannot be taken for an option, a glob or a `^` need.
+bool is_valid_job_name(std::string_view name);
+
 class JobNames {
  public:
   /// Of a list whose elements have a `name`, and which outlives this.

@@ -8,7 +8,6 @@
 #include "jobs/problems/scanner.hpp"
 #include "support/error.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 namespace assay {
 namespace {
@@ -178,12 +177,8 @@ void refuse_missing_command(const Draft& draft) {
 }  // namespace
 
 void check_job_name(const Value& entry) {
-  const std::string_view name = entry.key();
-  const bool is_reserved = name.starts_with('-') || name.starts_with('^') || name.starts_with('#') ||
-                           name.starts_with(root_job_prefix) || name.find('*') != std::string_view::npos;
-
-  if (bare_name(name).empty() || is_reserved || printable(name) != name || name.size() > 200) {
-    entry.reject_key(fmt::format("{} cannot name a job", in_ticks(name)),
+  if (!is_valid_job_name(entry.key())) {
+    entry.reject_key(fmt::format("{} cannot name a job", in_ticks(entry.key())),
                      "a name has 1 to 200 bytes, holds no `*` or control character, and does not start with - ^ # //#");
   }
 }

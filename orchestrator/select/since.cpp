@@ -1,0 +1,135 @@
+#include "orchestrator/select/since.hpp"
+
+#include <filesystem>
+#include <unordered_set>
+
+#include "orchestrator/select/narrowing.hpp"
+#include "sandbox/environment.hpp"
+#include "sandbox/program.hpp"
+#include "support/error.hpp"
+#include "support/file_status.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace assay {
+namespace {
+
+std::string first_line_of(const std::string& text) {
+  return text.substr(0, text.find('\n'));
+}
+
+/// Asks git about the repository around a workspace, whose root may lie below the repository's top.
+class ChangeFinder {
+ public:
+  explicit ChangeFinder(std::string root) : root_(std::move(root)), prefix_(answer({"rev-parse", "--show-prefix"})) {
+    prefix_.pop_back();
+    if (!prefix_.empty() && ask({"check-ignore", "--quiet", "."}).code == 0) {
+      throw UsageError("--since cannot tell what changed: git ignores the whole workspace");
+    }
+  }
+
+  /// Empty if there is none.
+  [[nodiscard]] std::string merge_base(const std::string& ref) const {
+    const ProgramResult commit = ask({"rev-parse", "--verify", "--quiet", "--end-of-options", ref + "^{commit}"});
+    if (commit.code != 0) {
+      throw UsageError("--since: `{}` names no commit here; in CI, fetch it first", printable(ref));
+    }
+
+    const ProgramResult base = ask({"merge-base", first_line_of(commit.out), "HEAD"});
+    return base.code == 0 ? first_line_of(base.out) : "";
+  }
+
+  Changes changes_since(const std::string& base) {
+    const std::string folders = answer({"ls-tree", "-r", "-d", "-z", "--name-only", "--full-tree", base});
+    for (const std::string_view folder : split(folders, '\0')) {
+      earlier_folders_.emplace(folder);
+    }
+
+    add_differences(base);
+    const std::string untracked = answer({"ls-files", "-z", "--others", "--exclude-standard", "--full-name", ":/"});
+    for (const std::string_view path : split(untracked, '\0')) {
+      add_entry(normal_path(path));
+    }
+    return std::move(changes_);
+  }
+
+ private:
+  [[nodiscard]] ProgramResult ask(Arguments arguments) const {
+    arguments.insert(arguments.begin(), {"git", "--no-optional-locks"});
+    return run_program({.argv = std::move(arguments), .dir = root_, .env = caller_environment()});
+  }
+
+  [[nodiscard]] std::string answer(Arguments arguments) const {
+    ProgramResult result = ask(std::move(arguments));
+    if (result.code != 0) {
+      throw UsageError("--since cannot tell what changed: {}", first_line_of(result.err));
+    }
+    return std::move(result.out);
+  }
+
+  [[nodiscard]] std::string from_root(std::string_view path) const {
+    return prefix_.empty() ? std::string(path)
+                           : normal_path(std::filesystem::path(path).lexically_relative(prefix_).native());
+  }
+
+  /// Each is ":OLD_MODE NEW_MODE OLD_ID NEW_ID LETTER" and a path. A rename is a deletion and an addition.
+  void add_differences(const std::string& base) {
+    const std::string raw = answer(
+        {"diff", "--raw", "-z", "--no-renames", "--no-relative", "--no-color", "--ignore-submodules=none", base, "--"});
+    const std::vector<std::string_view> fields = split(raw, '\0');
+
+    for (std::size_t at = 0; at + 1 < fields.size(); at += 2) {
+      const std::vector<std::string_view> facts = split(fields[at].substr(1), ' ');
+      const auto is_tree = [](std::string_view mode) { return mode == "120000" || mode == "160000"; };
+
+      if (is_tree(facts.at(0)) || is_tree(facts.at(1))) {
+        changes_.add_tree(from_root(fields[at + 1]));
+      }
+      if (facts.back() == "M") {
+        changes_.add_edit(from_root(fields[at + 1]));
+      } else {
+        add_entry(fields[at + 1]);
+      }
+    }
+  }
+
+  /// Git names files alone, but the folders that came or went with them were probed and listed too.
+  void add_entry(std::string_view path) {
+    const std::string entry = from_root(path);
+    changes_.add_entry(entry);
+    if (const FileKind kind = status_of(join_path(root_, entry)).kind;
+        kind == FileKind::link || kind == FileKind::folder) {
+      changes_.add_tree(entry);
+    }
+
+    for (std::string_view above = parent_path(path); !above.empty(); above = parent_path(above)) {
+      const std::string folder = from_root(above);
+      if (earlier_folders_.contains(std::string(above)) && status_of(join_path(root_, folder)).exists()) {
+        break;
+      }
+      changes_.add_entry(folder);
+    }
+  }
+
+  std::string root_;
+  std::string prefix_;  ///< The root, from the repository's top.
+  std::unordered_set<std::string> earlier_folders_;
+  Changes changes_;
+};
+
+}  // namespace
+
+std::optional<std::string> keep_affected_since(Plan& plan, const Workspace& workspace, const std::string& ref,
+                                               const ObservedPaths& observed) {
+  ChangeFinder finder(workspace.root);
+  const std::string base = finder.merge_base(ref);
+  if (base.empty()) {
+    return fmt::format("`{}` and HEAD have no merge base, so every job runs; a shallow clone needs more history",
+                       printable(ref));
+  }
+
+  narrow_plan(plan, affected_jobs(plan, workspace.packages, finder.changes_since(base), observed));
+  return std::nullopt;
+}
+
+}  // namespace assay
