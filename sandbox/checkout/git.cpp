@@ -1,0 +1,91 @@
+#include "sandbox/checkout/git.hpp"
+
+#include <cstdlib>
+
+#include "sandbox/environment.hpp"
+#include "support/diagnostics.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace assay {
+namespace {
+
+std::string without_url_credentials(std::string text) {
+  for (std::size_t at = text.find("://"); at != std::string::npos; at = text.find("://", at)) {
+    at += 3;
+    const std::string_view authority = std::string_view(text).substr(at, text.find_first_of("/ \n", at) - at);
+    if (const std::size_t sign = authority.rfind('@'); sign != std::string_view::npos) {
+      text.erase(at, sign + 1);
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+Git::Git(std::string folder) : folder_(std::move(folder)), environment_(caller_environment()) {
+  environment_["GIT_TERMINAL_PROMPT"] = "0";
+}
+
+void Git::configure(const GitSetting& setting) {
+  std::string& count = environment_["GIT_CONFIG_COUNT"];
+  const auto position = std::strtoul(count.c_str(), nullptr, 10);
+
+  count = std::to_string(position + 1);
+  environment_[fmt::format("GIT_CONFIG_KEY_{}", position)] = setting.key;
+  environment_[fmt::format("GIT_CONFIG_VALUE_{}", position)] = setting.value;
+}
+
+void Git::set_variable(const std::string& name, std::string value) {
+  environment_[name] = std::move(value);
+}
+
+ProgramResult Git::attempt(const Arguments& arguments) const {
+  Program program{.argv = {"git"}, .dir = folder_, .env = environment_};
+  program.argv.insert(program.argv.end(), arguments.begin(), arguments.end());
+
+  const Stopwatch watch;
+  ProgramResult result = run_program(program);
+  diagnose("git {} ended with {} after {}", arguments.front(), result.code, format_duration(watch.elapsed()));
+  return result;
+}
+
+std::string Git::run(const Arguments& arguments) const {
+  ProgramResult result = attempt(arguments);
+  if (result.code != 0) {
+    throw Error("git {} failed: {}", arguments.front(), complaint_of(result));
+  }
+
+  if (result.out.ends_with('\n')) {
+    result.out.pop_back();
+  }
+  return std::move(result.out);
+}
+
+std::vector<GitSetting> Git::settings(const std::string& pattern, const std::string& file) const {
+  const std::string source = file.empty() ? "--local" : "--file=" + file;
+  const ProgramResult result = attempt({"config", source, "--includes", "-z", "--get-regexp", pattern});
+  if (result.code > 1) {
+    throw Error("git cannot read its configuration: {}", complaint_of(result));
+  }
+
+  std::vector<GitSetting> found;
+  for (const std::string_view entry : split(result.out, '\0')) {
+    const std::size_t end = entry.find('\n');
+    const bool bare = end == std::string_view::npos;
+    found.push_back({std::string(entry.substr(0, end)), bare ? "true" : std::string(entry.substr(end + 1))});
+  }
+  return found;
+}
+
+std::string complaint_of(const ProgramResult& result) {
+  const std::string text = without_url_credentials(result.err);
+
+  std::string complaint;
+  for (const std::string_view line : split(text, '\n')) {
+    complaint += (complaint.empty() ? "" : "\n  ") + printable(line);
+  }
+  return complaint.empty() ? fmt::format("exit status {}", result.code) : complaint;
+}
+
+}  // namespace assay
