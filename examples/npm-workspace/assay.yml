@@ -1,7 +1,7 @@
 # Each package gets the jobs PACKAGE#build and PACKAGE#test, from its scripts of those names.
 jobs:
   format:
-    run: prettier --check "packages/*/{src,test}/**"
+    run: prettier --check packages/*/src packages/*/test
     cache: true
 packages:
   from: workspaces

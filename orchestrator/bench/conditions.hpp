@@ -1,0 +1,16 @@
+// What has to be the same for two reports of `assay bench` to be compared.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace assay {
+
+/// Names and values, in the order shown. A variable or a path appears only as a hash, so that a report can be shared.
+using Conditions = std::vector<std::pair<std::string, std::string>>;
+
+/// `root` is the workspace. Call it while no other thread creates files: reading the umask changes it for a moment.
+Conditions current_conditions(const std::string& root, unsigned slots);
+
+}  // namespace assay

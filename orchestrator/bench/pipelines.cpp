@@ -1,0 +1,39 @@
+#include "orchestrator/bench/pipelines.hpp"
+
+#include <algorithm>
+
+#include "orchestrator/run/workspace_run.hpp"
+#include "sandbox/local_executor.hpp"
+#include "support/error.hpp"
+
+namespace assay {
+namespace {
+
+void require_an_end(const Plan& plan) {
+  for (JobIndex job = 0; job < plan.jobs.size(); ++job) {
+    if (plan.jobs[job].service && plan.roles[job] == Role::requested) {
+      throw UsageError("{} is a service, which never ends: name a job that needs it", plan.jobs[job].name);
+    }
+  }
+  if (std::ranges::all_of(plan.jobs, &Job::is_group)) {
+    throw UsageError("there is no job to time");
+  }
+}
+
+}  // namespace
+
+Pipeline run_pipeline(EventLoop& loop, const std::string& root, const Selection& selection, unsigned slots) {
+  require_an_end(make_plan(load_workspace(root), selection));
+
+  return [&loop, root, selection, slots](const std::string& stores, EventSink& sink) {
+    const Workspace workspace = load_workspace(root);
+    Trial trial{.plan = make_plan(workspace, selection)};
+
+    const std::unique_ptr<Executor> executor = make_local_executor(loop.context());
+    const CacheOptions cache{.folder = stores + "/builds"};
+    trial.report = WorkspaceRun(loop, workspace, trial.plan, {.slots = slots}, cache, *executor, sink).run();
+    return trial;
+  };
+}
+
+}  // namespace assay
