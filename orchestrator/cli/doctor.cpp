@@ -181,9 +181,13 @@ std::string examinations_as_text(const std::vector<Examination>& all) {
   std::string text;
   for (const Examination& examination : all) {
     const char* failure = examination.optional ? "absent" : "FAILS";
-    const std::string detail = printable(examination.detail.substr(0, examination.detail.find('\n')));
-    text += fmt::format("{:<14} {:<7} {}", examination.name, examination.works ? "ok" : failure, detail);
-    text += examination.works ? "\n" : fmt::format(" (needed for {})\n", examination.needed_for);
+    std::string heading = fmt::format("{:<14} {}", examination.name, examination.works ? "ok" : failure);
+    const std::string need = examination.works ? "" : fmt::format(" (needed for {})", examination.needed_for);
+
+    for (const std::string_view line : split(examination.detail, '\n')) {
+      text += fmt::format("{:<22} {}{}\n", heading, printable(line), heading.empty() ? "" : need);
+      heading.clear();
+    }
   }
   return text;
 }
