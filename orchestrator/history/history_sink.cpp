@@ -15,8 +15,7 @@ namespace {
 constexpr std::size_t problems_always_kept = 10;
 
 journal::PlannedJob planned_job(const Job& job, Role role) {
-  const auto kind = job.service ? journal::JobKind::service : journal::JobKind::command;
-  return {job.name, job.is_group() ? journal::JobKind::group : kind, role, {job.needs.begin(), job.needs.end()}};
+  return {job.name, journal::kind_of(job), role, {job.needs.begin(), job.needs.end()}};
 }
 
 journal::Index journal_index(const auto& event) {

@@ -16,6 +16,13 @@ JournalEntry blank_journal_entry(std::uint8_t kind) {
 
 }  // namespace
 
+journal::JobKind journal::kind_of(const Job& job) {
+  if (job.is_group()) {
+    return JobKind::group;
+  }
+  return job.service ? JobKind::service : JobKind::command;
+}
+
 std::string encode_journal_entry(const JournalEntry& entry) {
   const auto kind = static_cast<std::uint8_t>(entry.index());
   return std::visit([kind](const auto& fields) { return encode(kind, fields); }, entry);

@@ -16,6 +16,8 @@ using Index = std::uint32_t;
 
 enum class JobKind : std::uint8_t { command, group, service };
 
+JobKind kind_of(const Job& job);
+
 struct PlannedJob {
   std::string name;
   JobKind kind = JobKind::command;

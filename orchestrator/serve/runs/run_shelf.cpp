@@ -1,0 +1,75 @@
+#include "orchestrator/serve/runs/run_shelf.hpp"
+
+#include <algorithm>
+
+#include "orchestrator/serve/http/message.hpp"
+#include "support/diagnostics.hpp"
+#include "support/text.hpp"
+
+namespace assay {
+
+void RunShelf::use_folder(std::string folder) {
+  const std::scoped_lock lock(mutex_);
+  folder_ = std::move(folder);
+}
+
+void RunShelf::visit_all(const Visitor& visit) {
+  const std::scoped_lock lock(mutex_);
+  catch_up();
+  for (const auto& [id, follower] : runs_) {
+    if (follower.run().root == root_) {
+      visit(follower.run());
+    }
+  }
+}
+
+void RunShelf::visit(const std::string& id, const Visitor& visit) {
+  const std::scoped_lock lock(mutex_);
+  visit(find(id).run());
+}
+
+void RunShelf::stop(const std::string& id) {
+  const std::scoped_lock lock(mutex_);
+  const RunFollower& follower = find(id);
+  if (follower.run().state != RunState::running) {
+    throw HttpError(HttpStatus::conflict, "the run has already ended");
+  }
+  if (!follower.stop()) {
+    throw HttpError(HttpStatus::conflict, "the run belongs to another user, container or machine, or has just ended");
+  }
+}
+
+RunFollower& RunShelf::find(const std::string& id) {
+  catch_up();
+  const auto found = runs_.find(id);
+  if (found == runs_.end() || found->second.run().root != root_) {
+    throw HttpError(HttpStatus::not_found, "the history has no run '{}'", printable(id));
+  }
+  return found->second;
+}
+
+void RunShelf::catch_up() {
+  const std::vector<std::string> names = list_journals(folder_);
+  for (const std::string& name : names) {
+    try {
+      runs_.try_emplace(name, folder_, name);
+    } catch (const SystemError& error) {
+      diagnose("{}", error.what());
+    }
+  }
+
+  for (auto& [id, follower] : runs_) {
+    follower.catch_up();
+  }
+
+  // A run without a first block may be about to write it, so it is opened afresh next time. One whose file was deleted
+  // under it stays until a later run has begun, so that its end can still be seen.
+  std::erase_if(runs_, [&](const auto& entry) {
+    const RecordedRun& run = entry.second.run();
+    const bool listed = std::ranges::binary_search(names, run.id, std::greater());
+    const bool superseded = !names.empty() && names.front() > run.id;
+    return run.root.empty() || (!listed && superseded && run.state != RunState::running);
+  });
+}
+
+}  // namespace assay
