@@ -49,10 +49,8 @@ int report_failure(const std::exception& error) {
     return 128 + SIGPIPE;
   }
 
-  // A configuration error starts with its location, which editors look for at the start of the line.
-  const std::string_view message = error.what();
-  std::string text = message.starts_with("assay.") ? "" : "assay: ";
-  for (std::string_view rest = message; !rest.empty();) {
+  std::string text = "assay: ";
+  for (std::string_view rest = error.what(); !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     text += printable(line) + '\n';
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));

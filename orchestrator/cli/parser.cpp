@@ -75,10 +75,27 @@ void assign_value(const Option& option, const std::string& value) {
     throw UsageError("{} cannot be empty", label_of(option));
   }
 
-  match(
-      option.target, [](bool* flag) { *flag = true; },
+  if (kind_of(option) == OptionKind::named && value.starts_with("--")) {
+    throw UsageError("{} needs a value, but '{}' follows it", label_of(option), printable(value));
+  }
+
+  match(option.target, [](bool* flag) { *flag = true; },
       [&](unsigned* number) { *number = positive_number(option, value); }, [&](std::string* text) { *text = value; },
       [&](CommandWords* list) { list->push_back(value); });
+}
+
+/// CLI11 wants the last word first. It would also give `--junit=` the next word for its value.
+CommandWords stacked_for_cli11(std::span<const std::string> typed) {
+  CommandWords words;
+  for (const std::string& word : typed) {
+    const bool has_empty_value = word.starts_with("--") && word.find('=') == word.size() - 1;
+    words.push_back(word.substr(0, word.size() - (has_empty_value ? 1 : 0)));
+    if (has_empty_value) {
+      words.emplace_back();
+    }
+  }
+  std::ranges::reverse(words);
+  return words;
 }
 
 /// A command line, as far as it has been read.
@@ -155,7 +172,7 @@ class Invocation {
   }
 
   /// Returns the words that no option took. Positional ones stay out of CLI11, which would take "[ab]" for a list.
-  CommandWords parse_options(CommandWords words) {
+  CommandWords parse_options(std::span<const std::string> typed) {
     CLI::App parser;
     parser.set_help_flag();
     parser.allow_extras();
@@ -169,8 +186,7 @@ class Invocation {
     }
 
     try {
-      std::ranges::reverse(words);
-      parser.parse(words);
+      parser.parse(stacked_for_cli11(typed));
     } catch (const CLI::ParseError& error) {
       throw UsageError("{}", error.what());
     }

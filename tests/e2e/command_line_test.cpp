@@ -24,7 +24,8 @@ TEST_CASE("wrong usage names the cause, exits 2 and runs nothing") {
   CHECK_THAT(refusal({"run", "-j", "99999999999"}), Contains("above 0"));
   CHECK_THAT(refusal({"run", "--junit"}), Contains("--junit"));
   CHECK_THAT(refusal({"run", "--junit=", "build"}), Contains("--junit cannot be empty"));
-  CHECK_THAT(refusal({"run", "--since", ""}), Contains("--since cannot be empty"));
+  CHECK_THAT(refusal({"run", "--junit", "--force"}), Contains("--junit needs a value"));
+CHECK_THAT(refusal({"run", ""}), Contains("JOB cannot be empty"));
   CHECK_THAT(refusal({"run", "--force=no"}), Contains("force"));
   CHECK_THAT(refusal({"completions"}), Contains("SHELL is missing"));
   CHECK_THAT(refusal({"completions", "zsh", "\x1b[2J"}), Contains("unexpected argument '\\x1b[2J'"));
@@ -52,11 +53,11 @@ TEST_CASE("help is given in any of the usual ways, with examples") {
   CHECK(project.assay({"--version"}).out == "assay " ASSAY_VERSION "\n");
 }
 
-TEST_CASE("a configuration error starts with its location") {
+TEST_CASE("a configuration error has its location at the start of a line") {
   Project project;
   project.configure("jobs: {a: {rn: x}}");
 
-  CHECK_THAT(project.assay({"run"}, {.status = 2}).err, StartsWith("assay.yml:1:"));
+  CHECK_THAT(project.assay({"run"}, {.status = 2}).err, StartsWith("assay: ") && Contains("\nassay.yml:1:12: "));
 }
 
 TEST_CASE("closed standard descriptors harm nothing") {

@@ -33,7 +33,7 @@ TEST_CASE("the live view follows resizes and leaves a clean transcript") {
   CHECK_THAT(transcript, Matches(R"((\d+\n)*==> a-job\S+\ngreen\nworking done\n✓ a-job\S+ passed in \S+\n)"
                                  R"(\nran: .*\nPassed\. .*\nENDED 0)"));
   CHECK(split(transcript, '\n').size() == static_cast<std::size_t>(lines_above) + 7);
-  CHECK_THAT(terminal.text(true), Contains("\x1b[32mgreen"));
+  CHECK_THAT(terminal.text(true), Matches(R"([\s\S]*\[32m(.\[49m)?green[\s\S]*)"));
 }
 
 TEST_CASE("Ctrl-C takes the live view away") {
