@@ -13,15 +13,13 @@ namespace {
 constexpr std::size_t longest_gathered_line = 8192;
 constexpr std::size_t widest_aligned_name = 24;
 
-std::size_t aligned_name_width(const Plan& plan) {
-  std::size_t width = 1;
-  for (const JobIndex job : reported_jobs(plan)) {
-    width = std::max(width, plan.jobs[job].name.size());
-  }
-  return std::min(width, widest_aligned_name);
-}
-
 }  // namespace
+
+void JobPrinter::align_prefixes() {
+  for (const JobIndex job : reported_jobs(*plan_)) {
+    name_width_ = std::max(name_width_, std::min(plan_->jobs[job].name.size(), widest_aligned_name));
+  }
+}
 
 void JobPrinter::open_block(JobIndex job, bool restored, bool folds) {
   const std::string name = printable(plan_->jobs[job].name);
@@ -62,7 +60,6 @@ void JobPrinter::print_prefixed(JobIndex job, std::optional<Stream> stream, std:
   Flow& flow = flow_of(job, *stream);
   if (flow.prefix.empty()) {
     constexpr std::array tones{Tone::cyan, Tone::magenta, Tone::blue, Tone::yellow, Tone::green};
-    name_width_ = name_width_ > 0 ? name_width_ : aligned_name_width(*plan_);
     const std::string name = fmt::format("{:{}} |", printable(plan_->jobs[job].name), name_width_);
     flow.prefix = console_->palette(*stream).paint(tones.at(job % tones.size()), name) + ' ';
   }

@@ -15,6 +15,9 @@ class JobPrinter {
  public:
   JobPrinter(const Plan& plan, Console& console) : plan_(&plan), console_(&console) {}
 
+  /// Pads the names before lines to one width.
+  void align_prefixes();
+
   /// Prints the heading. Under GitHub Actions, a block that `folds` is a group.
   void open_block(JobIndex job, bool restored, bool folds);
   void close_block();
@@ -49,7 +52,7 @@ class JobPrinter {
   Console* console_;
   std::unordered_map<JobIndex, std::array<Flow, 2>> flows_;
   std::string scratch_;
-  std::size_t name_width_ = 0;
+  std::size_t name_width_ = 1;
   bool in_group_ = false;
 };
 

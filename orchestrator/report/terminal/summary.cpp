@@ -5,6 +5,7 @@
 #include <map>
 
 #include "orchestrator/report/wording.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace assay {
@@ -113,17 +114,24 @@ class Summary {
     lines_.push_back(palette_.mark(result) + palette_.paint(Tone::bold, name_at(job)) + ": " +
                      palette_.paint(Tone::red, describe_result(result)));
 
-    for (const std::string& line : run_->tails.lines(job, summary_tail_lines)) {
+    const std::vector<std::string> tail = run_->tails.lines(job, summary_tail_lines);
+    for (const std::string& line : tail) {
       lines_.push_back(palette_.paint(Tone::red, "  |") + ' ' + shortened(line, summary_line_length));
     }
+    add_errors_not_in(tail, result.problems);
+    lines_.emplace_back();
+  }
 
-    std::size_t shown = 0;
-    for (const Problem& problem : result.problems) {
-      if (problem.severity == Severity::error && shown++ < summary_problems) {
+  void add_errors_not_in(const std::vector<std::string>& tail, const std::vector<Problem>& problems) {
+    std::size_t count = 0;
+    for (const Problem& problem : problems) {
+      const auto tells = [&](const std::string& line) {
+        return line.find(problem.message) != std::string::npos && line.find(file_name(problem.file)) != std::string::npos;
+      };
+      if (problem.severity == Severity::error && count++ < summary_problems && std::ranges::none_of(tail, tells)) {
         lines_.push_back("  " + shortened(describe_problem(problem), summary_line_length));
       }
     }
-    lines_.emplace_back();
   }
 
   void add_hints() {

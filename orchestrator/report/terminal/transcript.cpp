@@ -36,6 +36,8 @@ class Transcript : public EventSink {
   }
 
  protected:
+  virtual void prepare() {}
+
   virtual void started(JobIndex /*job*/, bool /*restored*/) {}
 
   /// No stream stands for a line of Assay's own about the job.
@@ -76,6 +78,7 @@ class Transcript : public EventSink {
   void begin(const Plan& plan) {
     plan_ = &plan;
     printer_ = std::make_unique<JobPrinter>(plan, *console_);
+prepare();
   }
 
   void announce(const Notice& notice) {
@@ -108,7 +111,9 @@ class StreamTranscript : public Transcript {
   using Transcript::Transcript;
 
  private:
-  void started(JobIndex job, bool restored) override { remark(job, restored ? restored_label : "started"); }
+  void prepare() override { printer().align_prefixes(); }
+
+void started(JobIndex job, bool restored) override { remark(job, restored ? restored_label : "started"); }
 
   void add(JobIndex job, std::optional<Stream> stream, std::string_view bytes) override {
     printer().print_prefixed(job, stream, bytes);
