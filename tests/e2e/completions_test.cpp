@@ -39,7 +39,7 @@ TEST_CASE("each shell completes commands, options, values, files, refs and job n
                                                         {"run --output str", "<run> <--output> <stream>"},
                                                         {"run --output=err", "<run> <--output=errors>"},
                                                         {"run --junit rep", "<run> <--junit> <report.xml>"},
-                                                        {"run --since mai", "<run> <--since> <main>"},
+                                                        {"verify --base mai", "<verify> <--base> <main>"},
                                                         {"run --force li", "<run> <--force> <lint>"},
                                                         {"why test:u", "<why> <test:unit>"},
                                                         {"logs @sh", "<logs> <@shop/web#build>"}}) {
