@@ -33,16 +33,16 @@ constexpr std::array<std::pair<const char*, const char*>, 12> neutral_git_settin
 Git neutral_git(const std::string& folder) {
   Git git(folder);
   for (const auto& [key, value] : neutral_git_settings) {
-    git.configure({key, value});
+    git.configure(key, value);
   }
-  git.configure({"checkout.workers", std::to_string(usable_cpus())});
+  git.configure("checkout.workers", std::to_string(usable_cpus()));
   git.set_variable("GIT_ATTR_NOSYSTEM", "1");
   git.set_variable("GIT_DEFAULT_REF_FORMAT", "files");
   return git;
 }
 
-std::vector<TreeEntry> entries_at_head(const Git& git) {
-  const std::string listing = git.run({"ls-tree", "-r", "-z", "HEAD"});
+std::vector<TreeEntry> entries_of_commit(const Git& git, const std::string& commit) {
+  const std::string listing = git.run({"ls-tree", "-r", "-z", commit});
 
   // Each is "MODE TYPE OBJECT\tPATH".
   std::vector<TreeEntry> entries;
@@ -102,9 +102,17 @@ std::string commit_merge(Git git, const std::string& tree, const std::string& he
   return git.run({"commit-tree", "--no-gpg-sign", "-p", base, "-p", head, "-m", message, tree});
 }
 
-/// With `base` checked out, since its attributes say how files merge.
+/// They say how files merge, and git reads them only from the disk.
+void check_out_attributes(const Git& git, const std::string& commit) {
+  const auto is_attributes = [](const TreeEntry& entry) { return file_name(entry.path) == ".gitattributes"; };
+  if (std::ranges::any_of(entries_of_commit(git, commit), is_attributes)) {
+    git.run({"checkout", "--quiet", commit, "--", ":(glob)**/.gitattributes"});
+  }
+}
+
 std::variant<std::string, MergeConflict> merge_commits(const Git& git, const std::string& head, const std::string& base,
                                                        bool shallow) {
+  check_out_attributes(git, base);
   const ProgramResult result =
       git.attempt({"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", base, head});
   const auto fields = split(result.out, '\0');
@@ -129,7 +137,8 @@ std::variant<std::string, MergeConflict> merge_commits(const Git& git, const std
 
 class CheckoutBuilder {
  public:
-  explicit CheckoutBuilder(const std::string& top) : checkout_{.top = top} {}
+  CheckoutBuilder(const std::string& top, const Repository& source)
+      : checkout_{.top = top}, transport_(source.transport_settings()) {}
 
   /// An empty repository at `path` that can see all of `source`.
   Git borrow(const Repository& source, const std::string& path) {
@@ -138,10 +147,9 @@ class CheckoutBuilder {
 
     Git git = neutral_git(folder);
     git.run({"init", "--quiet", "--template=", "--initial-branch=main", "--object-format=" + source.object_format()});
-    git.configure({"lfs.storage", source.common_folder() + "/lfs"});
-    for (const GitSetting& setting : source.portable_settings()) {
-      git.configure(setting);
-    }
+    git.configure("lfs.storage", source.common_folder() + "/lfs");
+    git.configure(source.content_settings());
+    git.configure(path.empty() ? transport_ : source.transport_settings());
 
     const std::string tags = source.tags();
     const std::string objects = source.common_folder() + "/objects";
@@ -160,15 +168,17 @@ class CheckoutBuilder {
   void take_in(const Git& git, const std::optional<Repository>& source, const std::string& path) {
     const auto names = submodule_names(git);
 
-    for (const TreeEntry& entry : entries_at_head(git)) {
+    for (const TreeEntry& entry : entries_of_commit(git, "HEAD")) {
       const std::string full_path = join_path(path, entry.path);
       checkout_.entries.push_back({full_path, entry.kind, entry.object});
 
       if (entry.kind == TreeEntry::Kind::gitlink && names.contains(entry.path)) {
-        const auto copy = source ? source->submodule(names.at(entry.path), entry.path, entry.object) : std::nullopt;
-        const Git inner = copy ? borrow(*copy, full_path) : clone_submodule(git, entry.path);
+        const std::string& name = names.at(entry.path);
+        const auto copy = source ? source->submodule(name, entry.path, entry.object) : std::nullopt;
+        const Git inner = copy ? borrow(*copy, full_path) : clone_submodule(git, name, entry.path);
+
         switch_to_commit(inner, entry.object);
-        mark_active(git, names.at(entry.path));
+        git.run({"config", fmt::format("submodule.{}.active", name), "true"});
         take_in(inner, copy, full_path);
       }
     }
@@ -180,39 +190,41 @@ class CheckoutBuilder {
   }
 
  private:
-  static Git clone_submodule(Git git, const std::string& path) {
-    git.set_variable("GIT_LITERAL_PATHSPECS", "1");
-    const ProgramResult result = git.attempt({"submodule", "update", "--quiet", "--init", "--checkout", "--", path});
+  /// The clone inherits every setting, so it must not be given those of the outer repository's remotes.
+  [[nodiscard]] Git clone_submodule(const Git& outer, const std::string& name, const std::string& path) const {
+    const std::string address = fmt::format("submodule.{}.url", name);
+    outer.run({"submodule", "init", "--", ":(literal)" + path});
+
+    Git cloner = neutral_git(outer.folder());
+    cloner.configure(transport_);
+    cloner.configure(address, outer.run({"config", address}));
+
+    const ProgramResult result =
+        cloner.attempt({"submodule", "update", "--quiet", "--checkout", "--", ":(literal)" + path});
     if (result.code != 0) {
       throw Error("cannot fetch the submodule {}; `git submodule update --init --recursive` would provide it: {}",
                   printable(path), complaint_of(result));
     }
-    return neutral_git(join_path(git.folder(), path));
-  }
-
-  static void mark_active(const Git& git, const std::string& name) {
-    git.run({"config", fmt::format("submodule.{}.active", name), "true"});
+    return neutral_git(join_path(outer.folder(), path));
   }
 
   Checkout checkout_;
+  std::vector<GitSetting> transport_;
 };
 
 }  // namespace
 
 std::variant<Checkout, MergeConflict> check_out(const Repository& source, const std::string& head,
                                                 const std::optional<std::string>& base, const std::string& top) {
-  CheckoutBuilder builder(top);
+  CheckoutBuilder builder(top, source);
   const Git git = builder.borrow(source, "");
-  switch_to_commit(git, base.value_or(head));
 
-  if (base && base != head) {
-    auto merged = merge_commits(git, head, *base, source.is_shallow());
-    if (auto* conflict = std::get_if<MergeConflict>(&merged)) {
-      return std::move(*conflict);
-    }
-    switch_to_commit(git, std::get<std::string>(merged));
+  auto commit = base && base != head ? merge_commits(git, head, *base, source.is_shallow()) : head;
+  if (auto* conflict = std::get_if<MergeConflict>(&commit)) {
+    return std::move(*conflict);
   }
 
+  switch_to_commit(git, std::get<std::string>(commit));
   builder.take_in(git, source, "");
   return builder.finish(git);
 }

@@ -27,13 +27,19 @@ Git::Git(std::string folder) : folder_(std::move(folder)), environment_(caller_e
   environment_["GIT_TERMINAL_PROMPT"] = "0";
 }
 
-void Git::configure(const GitSetting& setting) {
+void Git::configure(const std::string& key, const std::string& value) {
   std::string& count = environment_["GIT_CONFIG_COUNT"];
   const auto position = std::strtoul(count.c_str(), nullptr, 10);
 
   count = std::to_string(position + 1);
-  environment_[fmt::format("GIT_CONFIG_KEY_{}", position)] = setting.key;
-  environment_[fmt::format("GIT_CONFIG_VALUE_{}", position)] = setting.value;
+  environment_[fmt::format("GIT_CONFIG_KEY_{}", position)] = key;
+  environment_[fmt::format("GIT_CONFIG_VALUE_{}", position)] = value;
+}
+
+void Git::configure(const std::vector<GitSetting>& settings) {
+  for (const GitSetting& setting : settings) {
+    configure(setting.key, setting.value);
+  }
 }
 
 void Git::set_variable(const std::string& name, std::string value) {

@@ -21,7 +21,8 @@ class Git {
   [[nodiscard]] const std::string& folder() const { return folder_; }
 
   /// For every later call. A setting travels in the environment, so no credential reaches a file or a command line.
-  void configure(const GitSetting& setting);
+  void configure(const std::string& key, const std::string& value);
+  void configure(const std::vector<GitSetting>& settings);
   void set_variable(const std::string& name, std::string value);
 
   [[nodiscard]] ProgramResult attempt(const Arguments& arguments) const;

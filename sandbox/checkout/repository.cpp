@@ -107,9 +107,12 @@ std::string Repository::name() const {
   return file_name(common_folder_) == ".git" ? std::string(parent_path(common_folder_)) : common_folder_;
 }
 
-std::vector<GitSetting> Repository::portable_settings() const {
-  auto settings = git_.settings(R"(^(remote|url|http|credential|protocol|filter|lfs)\.|^merge\..*\.driver$|)"
-                                R"(^submodule\..*\.url$|^core\.sshcommand$)");
+std::vector<GitSetting> Repository::transport_settings() const {
+  return git_.settings(R"(^(url|http|credential|protocol)\.|^core\.sshcommand$)");
+}
+
+std::vector<GitSetting> Repository::content_settings() const {
+  auto settings = git_.settings(R"(^(remote|filter|lfs)\.|^merge\..*\.driver$|^submodule\..*\.url$)");
 
   // Without a remote, a submodule's relative address starts at the repository itself.
   const auto is_origin = [](const GitSetting& setting) { return setting.key == "remote.origin.url"; };

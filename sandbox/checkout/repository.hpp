@@ -28,8 +28,11 @@ class Repository {
   /// OWNER/NAME as `origin` gives it, else the repository's path.
   [[nodiscard]] std::string name() const;
 
-  /// The settings that another repository needs to fetch, filter and merge as this one does.
-  [[nodiscard]] std::vector<GitSetting> portable_settings() const;
+  /// The settings that another repository needs to fetch, filter and merge this one's objects.
+  [[nodiscard]] std::vector<GitSetting> content_settings() const;
+
+  /// Those that say how to reach any remote: credentials, proxies and rewritten addresses.
+  [[nodiscard]] std::vector<GitSetting> transport_settings() const;
 
   /// One line for each: its object, a space and its full name.
   [[nodiscard]] std::string tags() const;

@@ -3,7 +3,9 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cstdio>
+#include <span>
 
 #include "stores/verify/places.hpp"
 #include "support/diagnostics.hpp"
@@ -11,6 +13,7 @@
 #include "support/error.hpp"
 #include "support/file_status.hpp"
 #include "support/files.hpp"
+#include "support/parallel.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -27,6 +30,29 @@ std::string new_scratch_path(std::string_view parent) {
 
 bool is_scratch_name(std::string_view name) {
   return name.starts_with(scratch_prefix) && is_hex_name(name.substr(scratch_prefix.size()), scratch_digits);
+}
+
+/// A checkout with its installed packages is many small files, so its branches go on all cores first.
+void remove_large_tree(const std::string& path) {
+  std::vector<std::string> branches{path};
+  try {
+    for (int depth = 0; depth < 3; ++depth) {
+      for (const std::string& folder : std::exchange(branches, {})) {
+        for (const FolderEntry& entry : list_folder(folder)) {
+          if (entry.kind == FileKind::folder) {
+            branches.push_back(join_path(folder, entry.name));
+          }
+        }
+      }
+    }
+
+    parallel_for(branches.size(), 8, [&](std::size_t begin, std::size_t end) {
+      std::ranges::for_each(std::span(branches).subspan(begin, end - begin), remove_tree);
+    });
+  } catch (const Error& error) {
+    diagnose("{}", error.what());
+  }
+  remove_tree(path);
 }
 
 bool remove_if_abandoned(const std::string& path) {
@@ -74,7 +100,7 @@ ScratchFolder::ScratchFolder(const std::string& parent) {
 ScratchFolder::~ScratchFolder() {
   try {
     if (lease_) {
-      remove_tree(path_);
+      remove_large_tree(path_);
     }
   } catch (const Error& error) {
     diagnose("{}", error.what());

@@ -51,6 +51,16 @@ TEST_CASE("verify merges without a git identity, runs no hook, and changes nothi
   CHECK(project.executions("hook") == 0);
 }
 
+TEST_CASE("attributes that the merge deletes do not shape its files") {
+  VerifyProject project;
+  project.write("sub/.gitattributes", "file eol=crlf\n");
+  project.write("sub/file", "line\n");
+  project.commit_unit("test ! -e sub/.gitattributes && echo line | cmp - sub/file");
+  make_diverging_branches(project, "touch a", "rm sub/.gitattributes");
+
+  CHECK(project.verify({"--base", "main"}).json()["input"] == "ready");
+}
+
 TEST_CASE("a merge conflict gives a receipt that names the files, and runs nothing") {
   VerifyProject project;
   project.commit_unit();
