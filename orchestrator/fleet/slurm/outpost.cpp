@@ -1,0 +1,83 @@
+#include "orchestrator/fleet/slurm/outpost.hpp"
+
+#include <fcntl.h>
+#include <link.h>
+
+#include "orchestrator/fleet/protocol.hpp"
+#include "stores/bundle/stream.hpp"
+
+namespace assay {
+namespace {
+
+constexpr Duration departure_patience = std::chrono::seconds(20);
+
+/// Reads a program of `$1` bytes into a new private folder, and becomes it.
+constexpr const char* keeper_script = R"script(
+folder=$(mktemp -d "${ASSAY_NODE_DIR:-/tmp}/assay-node-XXXXXX") || exit
+trap 'rm -rf "$folder"' EXIT
+trap exit HUP INT TERM
+head -c "$1" > "$folder/assay" && [ "$(wc -c < "$folder/assay")" -eq "$1" ] && chmod 700 "$folder/assay" &&
+  "$folder/assay" --version > /dev/null && exec "$folder/assay" node --keep "$folder"
+)script";
+
+/// The part of our file that the kernel loads. Symbols and debugging data follow it, and can be many times its size.
+std::uint64_t loaded_size_of_program() {
+  std::uint64_t size = 0;
+  const auto measure_first = [](dl_phdr_info* object, std::size_t /*size*/, void* result) {
+    auto& end = *static_cast<std::uint64_t*>(result);
+    for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+      end = std::max<std::uint64_t>(end, segment.p_offset + segment.p_filesz);
+    }
+    return 1;
+  };
+
+  ::dl_iterate_phdr(measure_first, &size);
+  return size;
+}
+
+}  // namespace
+
+void Outpost::set_up(const StopRequest& stop) {
+  const std::uint64_t size = loaded_size_of_program();
+  const Arguments command{"/bin/sh", "-c", keeper_script, "sh", std::to_string(size)};
+  keeper_.emplace(allocation_.step("assay", node_, std::nullopt, command));
+
+  const auto program = Descriptor::open("/proc/self/exe", O_RDONLY);
+  std::uint64_t unsent = size;
+  for (const ByteSource source = bytes_from(program.get()); unsent > 0;) {
+    const std::string_view piece = source().substr(0, unsent);
+    if (piece.empty()) {
+      throw Error("Assay cannot read its own program");
+    }
+    keeper_->write(piece, stop);
+    unsent -= piece.size();
+  }
+
+  folder_ = keeper_->await_line(keeper_greeting, stop);
+}
+
+Arguments Outpost::step(const std::string& job, unsigned cpus, const StopRequest& stop) {
+  const std::scoped_lock lock(mutex_);
+  if (stop.level() != StopRequest::Level::none) {
+    throw Interrupted();
+  }
+
+  if (folder_.empty()) {
+    set_up(stop);
+  }
+  return allocation_.step(job, node_, cpus, {folder_ + "/assay", "node", folder_});
+}
+
+void Outpost::depart() {
+  if (keeper_) {
+    keeper_->close_input();
+  }
+}
+
+void Outpost::await_departure() {
+  if (keeper_) {
+    keeper_->end(folder_.empty() ? std::chrono::seconds(1) : departure_patience);
+  }
+}
+
+}  // namespace assay

@@ -1,0 +1,40 @@
+// What a run has on one node: a folder with this very program in it, and the contents that have been sent there.
+#pragma once
+
+#include <mutex>
+#include <unordered_set>
+
+#include "orchestrator/fleet/slurm/allocation.hpp"
+#include "support/digest.hpp"
+
+namespace assay {
+
+class Outpost {
+ public:
+  Outpost(const Allocation& allocation, std::string node) : allocation_(allocation), node_(std::move(node)) {}
+
+  [[nodiscard]] const std::string& node() const { return node_; }
+
+  /// The `srun` for a job's step. The first call sets the node up. Safe on any thread.
+  Arguments step(const std::string& job, unsigned cpus, const StopRequest& stop);
+
+  /// Tells the node to tidy up. `await_departure` waits until it has.
+  void depart();
+  void await_departure();
+
+  /// Whoever adds a content holds the lock until the node has it, so that each is sent once.
+  std::mutex shipping;
+  std::unordered_set<Digest> contents;
+
+ private:
+  void set_up(const StopRequest& stop);
+
+  const Allocation& allocation_;
+  std::string node_;
+
+  std::mutex mutex_;
+  std::optional<SlurmCommand> keeper_;
+  std::string folder_;
+};
+
+}  // namespace assay

@@ -1,0 +1,247 @@
+#include "orchestrator/fleet/slurm/remote_job.hpp"
+
+#include <algorithm>
+
+#include "stores/bundle/admission.hpp"
+#include "support/diagnostics.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace assay {
+namespace {
+
+constexpr Duration step_exit_patience = std::chrono::seconds(3);
+
+/// Files that the job wrote get times just after the moment whose workspace it saw, in their order. So clocks need not
+/// agree, and to make, a source that was edited while the job ran is newer than what was built from the old one.
+void date_by_snapshot(StepOutcome& outcome, std::int64_t taken_at_ns) {
+  std::vector<TreeFile*> written;
+  std::vector<std::int64_t> times;
+  for (TreeChange& change : outcome.changes) {
+    if (change.after.is(FileKind::file) && change.after.modified_ns >= outcome.started_ns &&
+        change.after.modified_ns != change.before.modified_ns) {
+      written.push_back(&change.after);
+      times.push_back(change.after.modified_ns);
+    }
+  }
+
+  std::ranges::sort(times);
+  for (TreeFile* file : written) {
+    file->modified_ns = taken_at_ns + (std::ranges::lower_bound(times, file->modified_ns) - times.begin());
+  }
+}
+
+class Journey {
+ public:
+  Journey(RemoteContext& context, RemoteJob job, const StopRequest& stop, const RemoteListener& listener)
+      : context_(context),
+        job_(std::move(job)),
+        stop_(stop),
+        listener_(listener),
+        seat_(context.cluster, job_.name, job_.cpus, stop),
+        outpost_(seat_.outpost()) {
+    job_.order.lane = seat_.lane().number;
+    job_.order.hidden = context.mirror.hidden();
+  }
+
+  Journey(const Journey&) = delete;
+  Journey& operator=(const Journey&) = delete;
+
+  /// The seat is free only when Slurm knows that the step is over.
+  ~Journey() {
+    if (step_ && greeted_) {
+      step_->end(step_exit_patience);
+    }
+  }
+
+  Exit make() {
+    try {
+      set_out();
+      return come_home(follow());
+    } catch (const SlurmFailure& failure) {
+      return lose_node(failure);
+    } catch (const DecodeError& failure) {
+      return lose_node(failure);
+    }
+  }
+
+ private:
+  Exit lose_node(const Error& cause) {
+    const std::string reason =
+        fmt::format("the node {} {} ({})", outpost_.node(), started_ ? "was lost" : "could not start it", cause.what());
+    return {.error = reason, .lost = seat_.report_loss(reason, started_)};
+  }
+
+  /// The workspace is scanned while Slurm starts the step.
+  void set_out() {
+    step_.emplace(outpost_.step(job_.name, seat_.cpus(), stop_));
+    LaneUpdate update = context_.mirror.catch_up(seat_.lane());
+    taken_at_ns_ = update.taken_at_ns;
+    step_->await_line(step_greeting, stop_);
+    greeted_ = true;
+
+    StreamWriter to_node([this](std::string_view bytes) { step_->write(bytes, stop_); }, step_compression_level);
+    to_node.put(StepRecord::order, encode(job_.order));
+
+    std::unique_lock shipping(outpost_.shipping);
+    std::unordered_set<Digest> sent = send_contents(update.files, to_node);
+    diagnose("{}: goes to {} with {} and {}", printable(job_.name), outpost_.node(),
+             counted(update.files.size(), "path"), counted(sent.size(), "new content"));
+    if (sent.empty()) {
+      shipping.unlock();
+    }
+
+    to_node.put(StepRecord::files, encode(update.files));
+    to_node.flush();
+    from_node_.next<StepRecord>();
+    if (shipping) {
+      outpost_.contents.merge(sent);
+    }
+  }
+
+  /// A file may have changed since the scan, as a service's log does. It goes as it is now.
+  std::unordered_set<Digest> send_contents(Tree& files, StreamWriter& to_node) {
+    std::unordered_set<Digest> sent;
+    for (TreeFile& file : files) {
+      Digest& content = file.state.content;
+      if (!file.is(FileKind::file) || outpost_.contents.contains(content) || sent.contains(content)) {
+        continue;
+      }
+
+      const std::optional<Digest> found = send_content(context_.mirror.root(), file.path, to_node);
+      if (found != content) {
+        seat_.lane().astray.push_back(file.path);
+      }
+      if (found) {
+        content = *found;
+        sent.insert(content);
+      } else {
+        file = {.path = file.path};
+      }
+    }
+    return sent;
+  }
+
+  /// A running job is asked to end, and its last words and files still come back. Any other is abandoned.
+  std::string_view read_from_node() {
+    for (bool must_tell = false;; must_tell = true) {
+      try {
+        if (must_tell) {
+          step_->write("!", stop_);
+        }
+        return step_->read(stop_);
+      } catch (const Interrupted&) {
+        if (!started_ || stop_.level() == StopRequest::Level::kill) {
+          throw;
+        }
+      }
+    }
+  }
+
+  StepOutcome follow() {
+    for (;;) {
+      const auto kind = from_node_.next<StepRecord>();
+      const std::string& body = from_node_.body();
+
+      switch (kind) {
+        case StepRecord::started:
+          started_ = true;
+          listener_.on_start();
+          break;
+        case StepRecord::out:
+        case StepRecord::err:
+          listener_.on_output({kind == StepRecord::out ? Stream::out : Stream::err, body});
+          break;
+        case StepRecord::piece:
+          arrivals_.append(body);
+          break;
+        case StepRecord::end_of_content:
+          arrivals_.finish();
+          break;
+        case StepRecord::outcome:
+          return decode<StepOutcome>(body);
+        default:
+          throw DecodeError("it sent a record of an unknown kind");
+      }
+    }
+  }
+
+  /// Both the node and the lane now have what the job wrote.
+  void note_changes(const std::vector<TreeChange>& changes) {
+    const std::scoped_lock shipping(outpost_.shipping);
+    for (const TreeChange& change : changes) {
+      if (!is_plain_path(change.path())) {
+        throw DecodeError("it sent the path {}", printable(change.path()));
+      }
+      if (change.needs_content()) {
+        outpost_.contents.insert(change.after.state.content);
+      }
+      seat_.lane().astray.push_back(change.path());
+    }
+    seat_.keep_lane();
+  }
+
+  Exit come_home(StepOutcome outcome) {
+    step_->close_input();
+    note_changes(outcome.changes);
+    if (outcome.exit.observation) {
+      localise_observation(*outcome.exit.observation, job_.order, outpost_.node(), context_.digests);
+    }
+
+    date_by_snapshot(outcome, taken_at_ns_);
+    const std::vector<std::string> withheld = context_.mirror.bring_back(std::move(outcome.changes), arrivals_);
+    if (!withheld.empty()) {
+      account_for_withheld(withheld, outcome.exit);
+    }
+    return std::move(outcome.exit);
+  }
+
+  /// Jobs side by side often write the same ignored file, such as a tool's cache, and then one of them has to lose.
+  void account_for_withheld(const std::vector<std::string>& paths, Exit& exit) {
+    const std::vector<GitStanding> standings = context_.git.standing_of(paths);
+    const auto unignored =
+        std::ranges::find_if(standings, [](GitStanding each) { return each != GitStanding::ignored; });
+    const std::string& path = paths[unignored == standings.end() ? 0 : unignored - standings.begin()];
+
+    const std::string reason =
+        fmt::format("{}{} did not come back from {}: it changed here meanwhile, or cannot be copied", printable(path),
+                    paths.size() > 1 ? fmt::format(" (and {} more)", paths.size() - 1) : "", outpost_.node());
+    if (unignored != standings.end()) {
+      exit.error = reason;
+      return;
+    }
+
+    listener_.on_output({Stream::err, fmt::format("assay: {}\n", reason)});
+    note_gap(exit.observation ? *exit.observation : exit.observation.emplace(), reason);
+  }
+
+  RemoteContext& context_;
+  RemoteJob job_;
+  const StopRequest& stop_;
+  const RemoteListener& listener_;
+
+  Cluster::Seat seat_;
+  Outpost& outpost_;
+  TemporaryFolder arrivals_folder_;
+  ContentFolder arrivals_{arrivals_folder_.path()};
+  std::optional<SlurmCommand> step_;
+  StreamReader from_node_{decompressed([this] { return read_from_node(); }), largest_step_record};
+
+  std::int64_t taken_at_ns_ = 0;
+  bool greeted_ = false;
+  bool started_ = false;
+};
+
+}  // namespace
+
+Exit run_remotely(RemoteContext& context, RemoteJob job, const StopRequest& stop, const RemoteListener& listener) {
+  try {
+    return Journey(context, std::move(job), stop, listener).make();
+  } catch (const Interrupted&) {
+    return {.error = "it was stopped before it had ended on a node"};
+  } catch (const std::exception& error) {
+    return {.error = error.what()};
+  }
+}
+
+}  // namespace assay

@@ -1,0 +1,61 @@
+// A running `salloc` or `srun`, and its three streams. One thread at a time uses it, and blocks.
+//
+// It leads a session of its own, so no signal that is meant for Assay reaches it. If Assay dies, its input ends.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+
+#include "jobs/job.hpp"
+#include "orchestrator/fleet/slurm/stop_request.hpp"
+
+namespace assay {
+
+/// The command ended before it had done its part. The message is its own last words.
+class SlurmFailure : public Error {
+ public:
+  using Error::Error;
+};
+
+class SlurmCommand {
+ public:
+  /// The kernel sends it `orphan_signal`, unless that is zero, when the calling thread ends.
+  explicit SlurmCommand(Arguments argv, int orphan_signal = 0);
+  SlurmCommand(const SlurmCommand&) = delete;
+  SlurmCommand& operator=(const SlurmCommand&) = delete;
+
+  ~SlurmCommand() { end({}); }
+
+  /// These throw `SlurmFailure` if the command has ended, and `Interrupted` once for each request.
+  void write(std::string_view bytes, const StopRequest& stop);
+  std::string_view read(const StopRequest& stop);
+
+  /// Skips all up to `marker`, and gives the rest of that line.
+  std::string await_line(std::string_view marker, const StopRequest& stop);
+
+  void close_input() { in_.close(); }
+
+  /// Closes its input and waits for its exit. One that takes longer than `patience` is signalled, and at last killed.
+  void end(Duration patience);
+
+ private:
+  /// Waits until something can be read or written, and does it.
+  void exchange(std::string_view& unsent, const StopRequest* stop, int patience_ms);
+  bool drain_for(Duration patience);
+  [[noreturn]] void fail();
+
+  std::string name_;
+  pid_t process_ = 0;
+  Descriptor in_;
+  Descriptor out_;
+  Descriptor err_;
+  std::string received_;
+  std::string given_;
+  std::string complaints_;
+};
+
+/// Ours, less the variables by which an outer allocation or step would steer Slurm's commands.
+Environment slurm_environment();
+
+}  // namespace assay
