@@ -104,7 +104,8 @@ Matcher node_matcher() {
   const ProblemPattern thrown{
       .regexp = R"(^ *+(?:Uncaught )?((\w*(?:Error|Exception))(?: \[\w++\])?(?:: .*)?)$)", .code = 2, .message = 1};
   const ProblemPattern frame{
-      .regexp = R"(^ ++at (?:async )?(?:[^/]*? \()?(?!.*/node_modules/)((?:file://)?/.*?):(\d++):(\d++)\)?(?: \{)?$)",
+      .regexp = R"(^ ++at (?!.*(?:\bnode:|node_modules/|<anonymous>:|\[eval|\[stdin))(?:async )?+(?:[^/]*? \()?+)"
+                R"((.*?):(\d++):(\d++)\)?(?: \{)?$)",
       .file = 1,
       .line = 2,
       .column = 3,

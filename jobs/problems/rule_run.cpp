@@ -9,6 +9,9 @@
 namespace assay {
 namespace {
 
+/// Further apart, two lines are more likely to be about different things.
+constexpr std::size_t most_lines_between_patterns = 200;
+
 std::string_view trimmed_capture(std::string_view text) {
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
   return text.substr(0, text.find_last_not_of(" \t") + 1);
@@ -83,13 +86,16 @@ std::optional<Problem> RuleRun::read(std::string_view line) {
     return take_step();
   }
 
-  if (std::optional<Regex>& after = steps_[matched_].after; !after || !after->search(line)) {
+  std::optional<Regex>& after = steps_[matched_].after;
+  if (!after || ++passed_over_ > most_lines_between_patterns || !after->search(line)) {
     reset();
   }
   return std::nullopt;
 }
 
 std::optional<Problem> RuleRun::take_step() {
+  passed_over_ = 0;
+
   const Step& step = steps_[matched_];
   if (&step != &steps_.back()) {
     capture_problem(*step.pattern, step.regex, partial_);

@@ -37,8 +37,9 @@ class RuleRun {
 
   const Matcher* matcher_;
   std::vector<Step> steps_;
-  std::size_t matched_ = 0;  ///< The steps that earlier lines have passed.
-  Problem partial_;          ///< What they captured.
+  std::size_t matched_ = 0;      ///< The steps that earlier lines have passed.
+  Problem partial_;              ///< What they captured.
+  std::size_t passed_over_ = 0;  ///< Lines since the last step.
 };
 
 }  // namespace assay

@@ -40,6 +40,16 @@ TEST_CASE("several patterns match consecutive lines, and the last may loop") {
   }
 }
 
+TEST_CASE("an error is paired with a stack frame near it, and not with one far below") {
+  const auto apart_by = [](std::size_t lines) {
+    return scanned_with({.base = "node"},
+                        "TypeError: no\n" + std::string(lines + 1, '\n') + "    at Object.f (src/a.js:3:9)\n");
+  };
+
+  CHECK(apart_by(10) == ProblemLines{"pkg/src/a.js:3:9 error TypeError TypeError: no"});
+  CHECK(apart_by(300).empty());
+}
+
 TEST_CASE("the two streams are matched apart") {
   ProblemScanner scanner({.problems = {builtin_matcher("gcc")}}, "/work");
   scanner.feed(Stream::err, "a.c:1:2: err");
