@@ -2,10 +2,13 @@
 
 #include <memory>
 
+#include "orchestrator/cache/stored.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/here.hpp"
 #include "orchestrator/cli/report_options.hpp"
 #include "orchestrator/run/reported_run.hpp"
+#include "orchestrator/select/shard.hpp"
+#include "orchestrator/select/since.hpp"
 #include "sandbox/local_executor.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
@@ -21,6 +24,8 @@ struct RunFlags {
   bool force = false;
   bool no_cache = false;
   bool dry_run = false;
+  std::string since;
+  std::string shard;
   std::string replay = "instant";
   ReportFlags reports;
 };
@@ -44,10 +49,28 @@ RunSettings settings_of(const RunFlags& flags) {
           .reports = flags.reports.chosen()};
 }
 
+Plan plan_of(const RunFlags& flags, const Workspace& workspace) {
+  const std::optional<Shard> shard = flags.shard.empty() ? std::nullopt : std::optional(parse_shard(flags.shard));
+  Plan plan = make_plan(workspace, selection_here(workspace, flags.jobs, flags.extra_arguments));
+
+  if (!flags.since.empty()) {
+    const auto store = open_store(workspace, StoreAccess::read_only);
+    const auto observed = [&](const Job& job) { return observed_inputs(*store, job); };
+    if (const auto warning = keep_affected_since(plan, workspace, flags.since, observed)) {
+      fmt::print(stderr, "assay: warning: {}\n", *warning);
+    }
+  }
+
+  if (shard) {
+    keep_shard(plan, *shard);
+  }
+  return plan;
+}
+
 int run_jobs(const RunFlags& flags) {
   const RunSettings settings = settings_of(flags);
   const Workspace workspace = workspace_here();
-  const Plan plan = make_plan(workspace, selection_here(workspace, flags.jobs, flags.extra_arguments));
+  const Plan plan = plan_of(flags, workspace);
 
   EventLoop loop;
   const std::unique_ptr<Executor> executor = make_local_executor(loop.context());
@@ -76,6 +99,8 @@ Command run_command() {
                   {"--force", "Run every job, and refresh the cache", &flags->force},
                   {"--no-cache", "Run every job, and store no result", &flags->no_cache},
                   {"--dry-run", "Say what would run and what would be restored", &flags->dry_run},
+                  {"--since", "Run only what changes since the merge base with REF can affect", &flags->since, "REF"},
+                  {"--shard", "Run this runner's share of the jobs, such as 2/4", &flags->shard, "I/N"},
                   {"--replay", "How fast to show a restored log", &flags->replay, "PACE", {"instant", "paced"}}},
       .run = [flags] { return run_jobs(*flags); }};
 

@@ -63,7 +63,7 @@ asio::awaitable<Execution> attempt(Run& run, Task& task, bool observe, std::func
   }
 
   Capture capture(run.plan, task.index, run.cache, run.options.terminal);
-  const Stopwatch clock;
+  const Stopwatch queue;
   task.process = run.executor.start({.job = &task.job,
                                      .argv = task.job.argv,
                                      .root = run.plan.root,
@@ -71,6 +71,10 @@ asio::awaitable<Execution> attempt(Run& run, Task& task, bool observe, std::func
                                      .env = run.options.environment(task.job),
                                      .observe = observe,
                                      .terminal = run.options.terminal});
+  co_await task.process->started();
+  execution.queued = queue.elapsed();
+
+  const Stopwatch clock;
   const Deadline deadline(run.context, task);
 
   std::variant<Chunk, Exit> next = co_await task.process->next();
@@ -88,6 +92,7 @@ asio::awaitable<Execution> attempt(Run& run, Task& task, bool observe, std::func
 
   Exit& exit = std::get<Exit>(next);
   execution.result = judge_exit(task, exit, deadline.passed());
+  execution.lost = exit.lost;
   execution.observation = std::move(exit.observation);
   capture.finish(execution);
   co_return execution;

@@ -102,6 +102,10 @@ std::optional<std::string> reason_to_repeat(Run& run, Task& task, const Executio
     return std::nullopt;
   }
 
+  if (execution.lost) {
+    return fmt::format("{}, so it runs again elsewhere", execution.result.detail);
+  }
+
   if (execution.observation && execution.observation->coverage == Observation::Coverage::needs_tracing) {
     run.cache.needs_tracing(task.index, execution.observation->gap);
     return fmt::format("{}, so it runs again unobserved", execution.observation->gap);
@@ -116,7 +120,7 @@ std::optional<std::string> reason_to_repeat(Run& run, Task& task, const Executio
 }
 
 asio::awaitable<JobResult> execute(Run& run, Task& task, CacheReport miss) {
-  const Duration started = run.clock.elapsed();
+  Duration started = run.clock.elapsed();
   run.courier.send(JobStarted{task.index, started, false});
 
   bool observe = false;
@@ -127,6 +131,7 @@ asio::awaitable<JobResult> execute(Run& run, Task& task, CacheReport miss) {
   while (true) {
     co_await run.on_pool(task, prepare);
     execution = co_await attempt(run, task, observe, nullptr);
+    started += execution.queued;
 
     auto reason = reason_to_repeat(run, task, execution, attempts);
     if (!reason) {

@@ -62,6 +62,7 @@ Database::Database(const std::string& path, StoreAccess access)
     : path_(path), map_size_(status_of(path).size + (2 * map_headroom)) {
   const unsigned flags = MDB_NOSUBDIR | MDB_NOLOCK | MDB_NOSYNC | (access == StoreAccess::read_only ? MDB_RDONLY : 0);
 
+  install_fault_handlers();
   try {
     attempt([&] { return mdb_env_create(&environment_); });
     mdb_env_set_assert(environment_, [](MDB_env*, const char*) { abandon_guarded_call(); });

@@ -21,21 +21,22 @@ void on_fault(int signal, siginfo_t* info, void* /*context*/) {
   }
 }
 
-bool install_fault_handlers() {
+}  // namespace
+
+void install_fault_handlers() {
   struct sigaction action{};
   action.sa_sigaction = on_fault;
   action.sa_flags = SA_SIGINFO | SA_NODEFER;  // The jump does not restore the signal mask.
 
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE}) {
-    ::sigaction(signal, &action, &earlier_actions[signal]);
+    struct sigaction earlier{};
+    if (::sigaction(signal, &action, &earlier) == 0 && earlier.sa_sigaction != on_fault) {
+      earlier_actions[signal] = earlier;
+    }
   }
-  return true;
 }
 
-}  // namespace
-
 sigjmp_buf*& fault_landing() {
-  [[maybe_unused]] static const bool installed = install_fault_handlers();
   return current_landing;
 }
 

@@ -5,7 +5,10 @@
 
 namespace assay {
 
-/// Where a fault on this thread returns to, if anywhere. The first call installs the signal handlers.
+/// A fault outside a guarded call goes on to whatever handled it before.
+void install_fault_handlers();
+
+/// Where a fault on this thread returns to, if anywhere.
 sigjmp_buf*& fault_landing();
 
 /// Leaves the current guarded call as a fault would.

@@ -28,6 +28,7 @@ class Recording {
                   std::ranges::any_of(outset_.key.inputs.files, &Seen::names_root);
 
     if (trace_ != nullptr) {
+      discount_git_crawl(subject_, *trace_, log);
       changes_ = judge_changes(subject_, *trace_, ownership_);
     }
     confirm_declared_inputs();

@@ -22,6 +22,9 @@ struct Change {
   bool is_ignored = false;
 };
 
+/// Comes first, as it takes touches out of the trace.
+void discount_git_crawl(const Subject& subject, Trace& trace, const StoredLog& log);
+
 /// The changes outside the declared outputs.
 std::vector<Change> judge_changes(const Subject& subject, Trace& trace, Ownership& ownership);
 

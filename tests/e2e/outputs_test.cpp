@@ -1,0 +1,164 @@
+// What a restore puts in place, and the rule on the user's files.
+
+#include "support/json.hpp"
+#include "tests/harness/project.hpp"
+
+namespace assay::test {
+namespace {
+
+std::string tree_of(const Project& project, const std::string& folder) {
+  return project.sh("find " + folder + R"( -printf '%p %y %m %l\n' -type f -exec cksum {} + | sort)");
+}
+
+constexpr const char* every_kind_of_output =
+    "mkdir -p dist/empty dist/real/deep; echo a > dist/real/deep/a; : > dist/nothing; seq 50000 > dist/large;"
+    "echo x > dist/run; chmod 750 dist/run; chmod 700 dist/empty; ln -s real dist/link; ln -s nowhere dist/dangling;"
+    "echo odd > \"dist/$(printf 'new\\nline\\377')\"";
+
+}  // namespace
+
+TEST_CASE("a restore brings back files, modes, links and empty folders") {
+  const Project project;
+  project.configure_build(every_kind_of_output, GENERATE("true", "{outputs: [dist]}"));
+  project.warm_up();
+  const std::string built = tree_of(project, "dist");
+
+  project.remove("dist");
+  CHECK(project.restored());
+  CHECK(tree_of(project, "dist") == built);
+}
+
+TEST_CASE("a restore of declared outputs mends them and removes what is stale") {
+  const Project project;
+  project.write("src/a", "source");
+  project.configure_build(every_kind_of_output, "{outputs: [dist]}");
+  project.warm_up();
+  const std::string built = tree_of(project, "dist");
+
+  project.sh(
+      "cd dist; echo edited > run; mkdir -p stale/deeper; echo > stale/deeper/file; rm large link; mkdir large;"
+      "rm -r real; ln -s ../src real; rm nothing; ln ../src/a nothing; chmod 755 empty");
+  CHECK(project.restored());
+  CHECK(tree_of(project, "dist") == built);
+  CHECK(project.sh("ls src; cat src/a") == "a\nsource");
+}
+
+TEST_CASE("a restore leaves a file that is already right alone") {
+  const Project project;
+  project.configure_build("mkdir dist; echo a > dist/a", "{outputs: [dist]}");
+  project.warm_up();
+
+  const std::string before = project.sh("stat -c '%i %y' dist/a");
+  CHECK(project.restored());
+  CHECK(project.sh("stat -c '%i %y' dist/a") == before);
+}
+
+TEST_CASE("declared outputs are emptied before a real run") {
+  const Project project;
+  project.write("dist/left-over");
+  project.write("dist/kept.cache");
+  project.configure_build("ls dist", "{outputs: [dist, '!dist/*.cache']}");
+  CHECK(project.assay({"run", "--output", "raw"}).out == "kept.cache\n");
+}
+
+TEST_CASE("files written by hand survive among declared outputs, and steer the job") {
+  const Project project;
+  project.write("word", "A");
+  project.configure_build("mkdir -p gen; cp word gen/; ls gen", "{outputs: [gen]}");
+  project.warm_up();
+
+  project.write("gen/draft", "precious");
+  if (GENERATE(true, false)) {
+    project.git({"add", "gen/draft"});
+  }
+
+  for (const char* word : {"A", "B", "A"}) {
+    project.write("word", word);
+    CHECK(project.assay({"run", "--output", "raw"}).out == "draft\nword\n");
+    CHECK(project.read("gen/word") == word);
+    CHECK(project.read("gen/draft") == "precious");
+  }
+  CHECK(project.executions() == 3);
+
+  project.remove("gen/draft");
+  CHECK(project.assay({"run", "--output", "raw"}).out == "word\n");
+}
+
+TEST_CASE("an edited output that git does not ignore makes the job run, and is not rolled back") {
+  const Project project;
+  project.configure_build("mkdir -p gen; [ -e gen/a ] || echo made > gen/a", "{outputs: [gen]}");
+  project.warm_up();
+
+  project.write("gen/a", "edited");
+  CHECK_FALSE(project.restored());
+  CHECK(project.read("gen/a") == "edited");
+}
+
+TEST_CASE("a tracked file is never emptied away, even in an ignored folder") {
+  const Project project;
+  project.write("dist/tracked", "precious");
+  project.git({"add", "--force", "dist/tracked"});
+  project.configure_build("echo a > dist/a", "{outputs: [dist]}");
+  project.warm_up();
+  CHECK(project.read("dist/tracked") == "precious");
+}
+
+TEST_CASE("another repository inside the outputs keeps its files") {
+  const Project project;
+  project.sh("git init -q dist; echo precious > dist/page");
+  project.configure_build("echo a > dist/a", "{outputs: [dist]}");
+  project.run();
+  project.run({"--force"});
+  CHECK(project.read("dist/page") == "precious\n");
+  CHECK(project.exists("dist/.git/HEAD"));
+}
+
+TEST_CASE("outputs behind a link are neither emptied nor stored") {
+  const Project project;
+  project.sh("mkdir -p ../elsewhere/sub; echo precious > ../elsewhere/sub/own; ln -s ../elsewhere gen");
+  project.configure_build("echo a > gen/sub/a",
+                          GENERATE("{outputs: [gen/sub]}", "{outputs: [gen]}", "{outputs: ['gen/*/a']}"));
+  CHECK(project.run().job()["cache"]["stored"] == false);
+  CHECK(project.read("../elsewhere/sub/own") == "precious\n");
+}
+
+TEST_CASE("outside git, only what a recorded result left is replaced") {
+  const Project project;
+  project.remove(".git");
+  project.configure_build("mkdir -p dist; cat word > dist/$(cat word)", "{outputs: [dist]}");
+  project.write("dist/own", "precious");
+
+  for (const char* word : {"a", "b", "a"}) {
+    project.write("word", word);
+    project.run();
+    CHECK(project.sh("ls dist") == std::string(word) + "\nown");
+  }
+  CHECK(project.executions() == 2);
+}
+
+TEST_CASE("an ordinary user can empty and restore read-only outputs") {
+  Project project;
+  project.drop_privileges();
+  project.configure_build("mkdir -p dist/locked; cp word dist/locked/; chmod -R a-w dist", "{outputs: [dist]}");
+
+  for (const char* word : {"A", "B", "A"}) {
+    project.sh(std::string("printf ") + word + " > word");
+    project.run();
+    CHECK(project.read("dist/locked/word") == word);
+    CHECK(project.sh("stat -c %a dist dist/locked dist/locked/word") == "555\n555\n444");
+  }
+  CHECK(project.executions() == 2);
+}
+
+TEST_CASE("an input that may not be read counts as such") {
+  Project project;
+  project.drop_privileges();
+  project.sh("mkdir src; echo secret > src/a; chmod 000 src/a");
+  project.configure_build("cat src/a || true", GENERATE("true", "{inputs: ['src/**']}"));
+  project.warm_up();
+
+  project.sh("chmod 644 src/a");
+  CHECK(project.assay({"run", "--output", "raw"}).out == "secret\n");
+}
+
+}  // namespace assay::test
