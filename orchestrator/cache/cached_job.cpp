@@ -141,7 +141,7 @@ void CachedJob::refuse_untrusted(const Execution& execution) const {
   if (const auto clash = subject_.context.neighbours.clash_of(subject_.index)) {
     throw Refused(Refusal::shared_output, "{}", *clash);
   }
-  if (!subject_.rules.observe) {
+  if (!subject_.rules.observe && !execution.observation) {
     return;
   }
 

@@ -50,8 +50,12 @@ RunSettings settings_of(const RunFlags& flags) {
 }
 
 Plan plan_of(const RunFlags& flags, const Workspace& workspace) {
-  const std::optional<Shard> shard = flags.shard.empty() ? std::nullopt : std::optional(parse_shard(flags.shard));
   Plan plan = make_plan(workspace, selection_here(workspace, flags.jobs, flags.extra_arguments));
+
+  // Shards come first. What --since selects depends on each runner's cache, and they must all split the same jobs.
+  if (!flags.shard.empty()) {
+    keep_shard(plan, parse_shard(flags.shard));
+  }
 
   if (!flags.since.empty()) {
     const auto store = open_store(workspace, StoreAccess::read_only);
@@ -61,9 +65,6 @@ Plan plan_of(const RunFlags& flags, const Workspace& workspace) {
     }
   }
 
-  if (shard) {
-    keep_shard(plan, *shard);
-  }
   return plan;
 }
 
