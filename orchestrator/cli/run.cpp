@@ -6,6 +6,7 @@
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/here.hpp"
 #include "orchestrator/cli/report_options.hpp"
+#include "orchestrator/fleet/slurm_executor.hpp"
 #include "orchestrator/run/reported_run.hpp"
 #include "orchestrator/select/shard.hpp"
 #include "orchestrator/select/since.hpp"
@@ -26,6 +27,7 @@ struct RunFlags {
   bool dry_run = false;
   std::string since;
   std::string shard;
+  std::string executor = "native";
   std::string replay = "instant";
   ReportFlags reports;
 };
@@ -40,8 +42,15 @@ CacheUse cache_use_of(const RunFlags& flags) {
   return flags.no_cache ? CacheUse::none : CacheUse::normal;
 }
 
+unsigned slots_of(const RunFlags& flags) {
+  if (flags.slots > 0) {
+    return flags.slots;
+  }
+  return flags.executor == "slurm" ? allocated_cpus().value_or(usable_cpus()) : usable_cpus();
+}
+
 RunSettings settings_of(const RunFlags& flags) {
-  return {.options = {.slots = flags.slots > 0 ? flags.slots : usable_cpus(),
+  return {.options = {.slots = slots_of(flags),
                       .fail_fast = flags.fail_fast,
                       .dry_run = flags.dry_run,
                       .paced = flags.replay == "paced"},
@@ -68,13 +77,22 @@ Plan plan_of(const RunFlags& flags, const Workspace& workspace) {
   return plan;
 }
 
+std::unique_ptr<Executor> executor_of(const RunFlags& flags, const Workspace& workspace, const Plan& plan,
+                                      EventLoop& loop) {
+  if (flags.executor != "slurm") {
+    return make_local_executor(loop.context());
+  }
+  return make_slurm_executor(loop.context(), plan.jobs,
+                             {.root = plan.root, .cache_folder = cache_folder(workspace), .slots = slots_of(flags)});
+}
+
 int run_jobs(const RunFlags& flags) {
   const RunSettings settings = settings_of(flags);
   const Workspace workspace = workspace_here();
   const Plan plan = plan_of(flags, workspace);
 
   EventLoop loop;
-  const std::unique_ptr<Executor> executor = make_local_executor(loop.context());
+  const std::unique_ptr<Executor> executor = executor_of(flags, workspace, plan, loop);
   const RunReport report = ReportedRun(loop, workspace, plan, settings, *executor).run();
 
   if (const int signal = loop.signal()) {
@@ -102,6 +120,7 @@ Command run_command() {
                   {"--dry-run", "Say what would run and what would be restored", &flags->dry_run},
                   {"--since", "Run only what changes since the merge base with REF can affect", &flags->since, "REF"},
                   {"--shard", "Run this runner's share of the jobs, such as 2/4", &flags->shard, "I/N"},
+                  {"--executor", "Run jobs here, or on a Slurm cluster", &flags->executor, "NAME", {"native", "slurm"}},
                   {"--replay", "How fast to show a restored log", &flags->replay, "PACE", {"instant", "paced"}}},
       .run = [flags] { return run_jobs(*flags); }};
 

@@ -1,25 +1,28 @@
 #!/bin/sh
 # A real Slurm cluster of two nodes with two CPUs each, on a network of its own. Only root can start it.
 #
-#   cluster.sh FOLDER HIDDEN
+#   cluster.sh FOLDER
 #
-# It prints "ready", and runs until its standard input ends. The nodes see an empty folder in place of HIDDEN, and each
-# has a /var/tmp of its own, which is FOLDER/NODE/disk. It leaves two commands in FOLDER:
+# It prints "ready", and runs until its standard input ends. It leaves three commands in FOLDER:
 #
-#   enter COMMAND...   runs a command where Slurm's own commands reach this cluster
-#   crash NODE         kills every process of that node at once
+#   enter COMMAND...     runs a command where Slurm's own commands reach this cluster
+#   shadow PATH OTHER    from now on, the nodes see the folder OTHER in place of PATH
+#   crash NODE           kills every process of that node at once
+#
+# Each node has a /var/tmp of its own, which is FOLDER/NODE/disk.
 set -eu
 
 folder=$1
-hidden=$2
 PATH=$PATH:/usr/sbin:/sbin
 export SLURM_CONF="$folder/slurm.conf"
 
 # As the first process of a PID namespace, this script takes every daemon with it when it ends.
 if [ $$ != 1 ]; then
-  exec unshare --net --uts --pid --fork --kill-child --mount-proc sh "$0" "$@" $$
+  exec unshare --net --uts --pid --fork --kill-child sh "$0" "$@"
 fi
-outer_id=$3
+
+# /proc is still the caller's, so it gives the numbers by which the caller knows our processes.
+read -r outer_id _ < /proc/self/stat
 
 configure() {
   cat > "$SLURM_CONF" <<END
@@ -49,11 +52,17 @@ write_commands() {
 export SLURM_CONF='$SLURM_CONF' ASSAY_NODE_DIR="\${ASSAY_NODE_DIR:-/var/tmp}"
 exec nsenter --target $outer_id --net --uts "\$@"
 END
+  cat > "$folder/shadow" <<END
+#!/bin/sh -e
+for node in n1 n2; do
+  nsenter --target "\$(cat '$folder'/\$node/init)" --mount mount --bind "\$2" "\$1"
+done
+END
   cat > "$folder/crash" <<END
 #!/bin/sh
 echo > '$folder'/"\$1/power"
 END
-  chmod 755 "$folder/enter" "$folder/crash"
+  chmod 755 "$folder/enter" "$folder/shadow" "$folder/crash"
 }
 
 start_node() {
@@ -62,11 +71,13 @@ start_node() {
   mkfifo "$folder/$1/power"
 
   # shellcheck disable=SC2016
-  unshare --pid --fork --mount-proc sh -ec '
-    mount -t tmpfs -o mode=755 hidden "$3"
+  unshare --pid --fork --mount sh -ec '
+    read -r outer_id _ < /proc/self/stat
+    echo "$outer_id" > "$1/$2/init"
+    mount -t proc proc /proc
     mount --bind "$1/$2/disk" /var/tmp
     slurmd -D -N "$2" &
-    read -r _ < "$1/$2/power"' node "$folder" "$1" "$hidden" > "$folder/$1/log" 2>&1 &
+    read -r _ < "$1/$2/power"' node "$folder" "$1" > "$folder/$1/log" 2>&1 &
 }
 
 await() {
@@ -89,7 +100,8 @@ ip link set lo up
 ip address add 127.0.0.2/8 dev lo
 hostname localhost
 
-mkdir -p "$folder/state" "$hidden"
+mkdir -p "$folder/state"
+chmod 755 "$folder"
 configure
 write_commands
 
