@@ -1,7 +1,9 @@
 #include "sandbox/observer/filter.hpp"
 
+#include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <seccomp.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
@@ -19,6 +21,11 @@
 
 namespace assay {
 namespace {
+
+// What older headers lack. With the first, no signal but KILL takes back a call that we have received.
+constexpr unsigned long wait_killable_once_received = 1U << 5U;      // SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
+constexpr unsigned long set_listener_flags = SECCOMP_IOW(4, __u64);  // SECCOMP_IOCTL_NOTIF_SET_FLAGS
+constexpr unsigned long wake_on_same_cpu = 1;                        // SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP
 
 void check_libseccomp(int result) {
   if (result < 0) {
@@ -73,6 +80,15 @@ class CompiledFilter {
   sock_fprog program_{};
 };
 
+const sock_fprog& filter_for(Interception interception) {
+  if (interception == Interception::notification) {
+    static const CompiledFilter notifying(interception);
+    return notifying.program();
+  }
+  static const CompiledFilter stopping(interception);
+  return stopping.program();
+}
+
 bool kernel_wakes_listeners_in_place() {
   utsname system{};
   ::uname(&system);
@@ -89,15 +105,6 @@ std::span<const Interception> interceptions() {
   return std::span(all).subspan(can_restart_calls && kernel_wakes_listeners_in_place() ? 0 : 1);
 }
 
-const sock_fprog& filter_for(Interception interception) {
-  if (interception == Interception::notification) {
-    static const CompiledFilter notifying(interception);
-    return notifying.program();
-  }
-  static const CompiledFilter stopping(interception);
-  return stopping.program();
-}
-
 void prepare_filters() {
   try {
     filter_for(interceptions().front());
@@ -106,16 +113,27 @@ void prepare_filters() {
   }
 }
 
-int install_filter(const sock_fprog& filter, Interception interception) {
-  // Once we have received a call, no signal but KILL takes it back, however long we hash.
-  constexpr unsigned long wait_killable = 1U << 5U;
-  const unsigned long listening = SECCOMP_FILTER_FLAG_NEW_LISTENER | wait_killable;
-  const auto flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW | (interception == Interception::notification ? listening : 0);
-  const auto install = [&] { return static_cast<int>(::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filter)); };
+int install_filter(Interception interception) {
+  const sock_fprog& filter = filter_for(interception);
+  const bool listens = interception == Interception::notification;
+  const auto flags =
+      SECCOMP_FILTER_FLAG_SPEC_ALLOW | (listens ? SECCOMP_FILTER_FLAG_NEW_LISTENER | wait_killable_once_received : 0);
+  const auto install = [&] { return ::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filter); };
 
   // Without CAP_SYS_ADMIN, the price of a filter is to give up setuid.
-  const int result = install();
-  return result < 0 && errno == EACCES && ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 ? install() : result;
+  long result = install();
+  if (result < 0 && errno == EACCES && ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0) {
+    result = install();
+  }
+  if (result < 0) {
+    throw_errno("seccomp filters are not available");
+  }
+
+  const int listener = listens ? static_cast<int>(result) : -1;
+  if (listens) {
+    ::ioctl(listener, set_listener_flags, wake_on_same_cpu);
+  }
+  return listener;
 }
 
 }  // namespace assay

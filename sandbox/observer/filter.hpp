@@ -1,8 +1,6 @@
 // The seccomp filter that stops a job at the calls that matter, and lets all others through at full speed.
 #pragma once
 
-#include <linux/filter.h>
-
 #include <cstdint>
 #include <span>
 
@@ -23,13 +21,11 @@ inline constexpr std::uint16_t foreign_call_mark = 0xa55b;
 /// Those worth trying on this machine, best first.
 std::span<const Interception> interceptions();
 
-/// Compiled on first use. Throws `Error`.
-const sock_fprog& filter_for(Interception interception);
-
-/// Compiles the likeliest one now, for processes that are forked later.
+/// Compiles the likeliest filter now, for processes that are forked later.
 void prepare_filters();
 
-/// Puts this process, and all that it starts, under the filter. Returns the listener if there is one, or -1 with `errno`.
-int install_filter(const sock_fprog& filter, Interception interception);
+/// Puts this thread, and all that it starts, under the filter. Returns the listener, or -1 if it needs none. Throws
+/// `Error`.
+int install_filter(Interception interception);
 
 }  // namespace assay

@@ -1,7 +1,6 @@
 #include "sandbox/observer/tracer.hpp"
 
 #include <linux/seccomp.h>
-#include <poll.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/ptrace.h>
@@ -17,10 +16,6 @@
 
 namespace assay {
 namespace {
-
-// SECCOMP_IOCTL_NOTIF_SET_FLAGS and SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP, which older headers lack.
-constexpr unsigned long set_listener_flags = SECCOMP_IOW(4, __u64);
-constexpr unsigned long wake_on_same_cpu = 1;
 
 constexpr int result_stop_signal = SIGTRAP | 0x80;
 
@@ -44,17 +39,13 @@ void resume_tracee(__ptrace_request how, pid_t thread, long signal = 0) {
 
 Tracer::Tracer(const std::string& workspace) : files_(real_path(workspace)) {}
 
-void Tracer::attach(pid_t process, Descriptor listener) {
+void Tracer::attach(pid_t process, int listener) {
   constexpr long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL | PTRACE_O_TRACECLONE |
                            PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
   if (::ptrace(PTRACE_SEIZE, process, nullptr, options) != 0) {
     throw_errno("ptrace is not available");
   }
-
-  listener_ = std::move(listener);
-  if (listener_) {
-    ::ioctl(listener_.get(), set_listener_flags, wake_on_same_cpu);
-  }
+  listener_ = listener;
 }
 
 void Tracer::note_gap(std::string reason) {
@@ -77,17 +68,10 @@ void Tracer::guarded(pid_t thread, const auto& work) {
   }
 }
 
-void Tracer::on_listener(int events) {
-  if ((events & POLLIN) == 0) {
-    if ((events & POLLHUP) != 0) {
-      listener_.close();  // No process is left under the filter.
-    }
-    return;
-  }
-
+void Tracer::on_notification() {
   // A signal may have taken the call back.
   seccomp_notif notice{};
-  if (::ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0) {
+  if (::ioctl(listener_, SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0) {
     return;
   }
 
@@ -96,7 +80,7 @@ void Tracer::on_listener(int events) {
   guarded(call.thread, [&] { on_call(call); });
 
   seccomp_notif_resp answer{.id = notice.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
-  ::ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_SEND, &answer);
+  ::ioctl(listener_, SECCOMP_IOCTL_NOTIF_SEND, &answer);
 }
 
 void Tracer::on_wait(pid_t thread, int status) {
@@ -181,7 +165,7 @@ void Tracer::on_result_stop(pid_t thread) {
 }
 
 void Tracer::on_signal_stop(pid_t thread) {
-  const auto call = listener_ ? interrupted_call(thread) : std::nullopt;
+  const auto call = listener_ >= 0 ? interrupted_call(thread) : std::nullopt;
   const CallRule* rule = call ? rule_for_call(call->number) : nullptr;
   if (rule != nullptr && rule->is_notifiable() && !files_.is_waiting_in(*call, *rule)) {
     restart_interrupted_call(thread);

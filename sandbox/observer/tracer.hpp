@@ -8,7 +8,6 @@
 #include "sandbox/observation.hpp"
 #include "sandbox/observer/file_calls.hpp"
 #include "sandbox/observer/socket_calls.hpp"
-#include "support/descriptor.hpp"
 
 namespace assay {
 
@@ -17,15 +16,15 @@ class Tracer {
   explicit Tracer(const std::string& workspace);
 
   /// Starts to trace a process that is under the filter, and all that it starts. Throws `Error`.
-  void attach(pid_t process, Descriptor listener);
+  void attach(pid_t process, int listener);
 
   /// The observation is incomplete, for this reason unless there was an earlier one.
   void note_gap(std::string reason);
 
   /// To be polled, and -1 if there is none.
-  [[nodiscard]] int listener() const { return listener_.get(); }
+  [[nodiscard]] int listener() const { return listener_; }
 
-  void on_listener(int events);
+  void on_notification();
 
   /// For everything that `waitpid` reports.
   void on_wait(pid_t thread, int status);
@@ -44,7 +43,7 @@ class Tracer {
 
   FileCalls files_;
   SocketCalls sockets_{files_};
-  Descriptor listener_;
+  int listener_ = -1;
   Observation observation_;
 };
 

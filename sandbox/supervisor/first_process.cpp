@@ -1,16 +1,15 @@
 #include "sandbox/supervisor/first_process.hpp"
 
-#include <poll.h>
-#include <sched.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 
 #include "sandbox/helper.hpp"
+#include "sandbox/observer/filtered_thread.hpp"
 #include "support/error.hpp"
 #include "support/file_status.hpp"
 #include "support/paths.hpp"
@@ -19,36 +18,35 @@
 namespace assay {
 namespace {
 
-/// What the new process tells us.
+/// First that there is a new process, or that there could be none. After that, only what goes wrong.
 struct StartReport {
-  enum class Step : int { filter, folder, program };
+  enum class Step : int { process, folder, program };
 
-  Step step = Step::filter;
+  Step step = Step::process;
   int error = 0;
-  int listener = -1;
+  pid_t id = 0;
 };
 
 void send_start_report(int link, StartReport report) {
-  [[maybe_unused]] const ssize_t count = ::write(link, &report, sizeof report);
+  ::send(link, &report, sizeof report, MSG_NOSIGNAL);
 }
 
-std::optional<StartReport> receive_start_report(int link, int patience_ms) {
+std::optional<StartReport> receive_start_report(int link, int flags) {
   StartReport report;
-  pollfd ready{.fd = link, .events = POLLIN};
-  const bool arrived = ::poll(&ready, 1, patience_ms) > 0 && ::read(link, &report, sizeof report) == sizeof report;
+  const bool arrived = TEMP_FAILURE_RETRY(::recv(link, &report, sizeof report, flags)) == sizeof report;
   return arrived ? std::optional(report) : std::nullopt;
 }
 
-/// With `share_descriptors`, whatever the child opens is ours too, until it takes a table of its own.
-pid_t fork_job(bool share_descriptors) {
-  const auto id = share_descriptors ? static_cast<pid_t>(::syscall(SYS_clone, CLONE_FILES | SIGCHLD, 0, 0, 0, 0)) : ::fork();
-  if (id < 0) {
-    throw_errno("cannot start a process");
+/// `execvpe` searches the `PATH` of the process that calls it.
+void adopt_search_path(const std::vector<std::string>& assignments) {
+  constexpr std::string_view prefix = "PATH=";
+  const char* path = default_path;
+  for (const std::string& assignment : assignments) {
+    if (assignment.starts_with(prefix)) {
+      path = &assignment[prefix.size()];
+    }
   }
-
-  // Both sides make the group, so that it is there whichever runs first.
-  ::setpgid(id, id);
-  return id;
+  ::setenv("PATH", path, 1);
 }
 
 }  // namespace
@@ -63,100 +61,91 @@ FirstProcess::FirstProcess(Order order, std::array<int, 2> streams, Tracer* trac
     throw Error("there is no command to run");
   }
 
-  // Until a process runs the job's program it has done nothing, and can be dropped for another way.
-  std::string obstacle;
-  for (const Interception interception : tracer != nullptr ? interceptions() : std::span<const Interception>()) {
-    try {
-      start_observed(interception, *tracer);
-      return;
-    } catch (const Error& error) {
-      obstacle = error.what();
-    }
-    if (id_ > 0) {
-      ::kill(id_, SIGKILL);
-      ::waitpid(std::exchange(id_, 0), nullptr, __WALL);
-    }
-  }
-
-  if (tracer != nullptr) {
-    tracer->note_gap(obstacle);
-  }
-  start_plain();
-}
-
-void FirstProcess::start_plain() {
-  link_ = SocketPair::open();
-  id_ = fork_job(false);
-  if (id_ == 0) {
-    become_job();
+  adopt_search_path(order_.assignments);
+  if (tracer == nullptr || !start_observed(*tracer)) {
+    spawn(false);
+    await_report();
   }
 }
 
-void FirstProcess::start_observed(Interception interception, Tracer& tracer) {
-  const sock_fprog& filter = filter_for(interception);
-  link_ = SocketPair::open();
-  id_ = fork_job(interception == Interception::notification);
-  if (id_ == 0) {
-    install_filter_and_wait(filter, interception);
-    become_job();
+bool FirstProcess::start_observed(Tracer& tracer) {
+  FilteredThread& thread = FilteredThread::instance();
+  if (!thread.obstacle().empty()) {
+    tracer.note_gap(thread.obstacle());
+    return false;
   }
 
-  constexpr int patience_ms = 20'000;
-  const StartReport report = receive_start_report(link_.ours.get(), patience_ms).value_or(StartReport{.error = ESRCH});
-  Descriptor listener(report.listener);
-  if (report.error != 0) {
-    throw SystemError(report.error, "seccomp filters are not available");
+  thread.post(spawn_observed_);
+  await_report();
+  try {
+    tracer.attach(id_, thread.listener());
+  } catch (const Error& error) {
+    // It has done nothing yet, so another can take its place.
+    ::kill(id_, SIGKILL);
+    ::waitpid(id_, nullptr, 0);
+    tracer.note_gap(error.what());
+    return false;
   }
 
-  tracer.attach(id_, std::move(listener));
   write_all(link_.ours.get(), "!");
+  return true;
 }
 
-/// In the new process. It may make no filtered call until we are there to answer.
-void FirstProcess::install_filter_and_wait(const sock_fprog& filter, Interception interception) const {
-  const int result = install_filter(filter, interception);
-  StartReport report{.error = result < 0 ? errno : 0};
-  if (result >= 0 && interception == Interception::notification) {
-    report.listener = result;
-    report.error = ::close_range(result, result, CLOSE_RANGE_UNSHARE) == 0 ? 0 : errno;
-  }
-  send_start_report(link_.theirs.get(), report);
+void FirstProcess::await_report() {
+  // We hold the other end too, so a process that is killed before it reports would leave us waiting.
+  const timeval patience{.tv_sec = 60};
+  ::setsockopt(link_.ours.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
 
+  const StartReport report = receive_start_report(link_.ours.get(), 0).value_or(StartReport{.error = ESRCH});
   if (report.error != 0) {
-    ::_exit(1);
+    throw SystemError(report.error, "cannot start a process");
   }
-  ::close(link_.ours.get());
-  if (char go = 0; ::read(link_.theirs.get(), &go, 1) != 1) {
-    ::_exit(1);
+  id_ = report.id;
+}
+
+/// Copying our memory would cost a third as much as a whole trivial job. `posix_spawn` could not wait for the tracer.
+void FirstProcess::spawn(bool observed) {
+  const pid_t id = ::vfork();  // NOLINT(bugprone-unsafe-functions, cert-*)
+  if (id == 0) {
+    become_job(observed);
+  }
+  if (id < 0) {
+    send_start_report(link_.theirs.get(), {.error = errno});
   }
 }
 
-/// In the new process. Its input is /dev/null as ours is, and every further descriptor of ours is close-on-exec.
-void FirstProcess::become_job() {
+/// In the new process, which shares our memory and may change none of it. Its input is /dev/null as ours is, and every
+/// further descriptor of ours is close-on-exec.
+void FirstProcess::become_job(bool observed) {
+  ::setpgid(0, 0);
+  ::close(link_.ours.get());
+  send_start_report(link_.theirs.get(), {.id = ::getpid()});
+
   ::dup2(streams_[0], STDOUT_FILENO);
   ::dup2(streams_[1], STDERR_FILENO);
-
   rlimit limit{};
   ::getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = std::min<rlim_t>(order_.descriptor_limit, limit.rlim_max);
   ::setrlimit(RLIMIT_NOFILE, &limit);
 
+  if (char traced = 0; observed && ::read(link_.theirs.get(), &traced, 1) != 1) {
+    ::_exit(1);
+  }
   sigset_t none;
   ::sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
 
+  // The search for the program happens here, where an observer sees the places in which it was missing.
   const bool entered = ::chdir(folder_.c_str()) == 0;
   if (entered) {
-    // The search for the program happens here, where an observer sees the places in which it was missing.
-    environ = variables_.data();
-    ::execvp(argv_[0], argv_.data());
+    ::execvpe(argv_[0], argv_.data(), variables_.data());
   }
   send_start_report(link_.theirs.get(), {entered ? StartReport::Step::program : StartReport::Step::folder, errno});
   ::_exit(127);
 }
 
 std::string FirstProcess::failure() const {
-  const auto report = receive_start_report(link_.ours.get(), 0);
+  const auto report = receive_start_report(link_.ours.get(), MSG_DONTWAIT);
   if (!report) {
     return {};
   }

@@ -4,9 +4,9 @@
 #include <sys/types.h>
 
 #include <array>
+#include <functional>
 #include <string>
 
-#include "sandbox/observer/filter.hpp"
 #include "sandbox/observer/tracer.hpp"
 #include "sandbox/supervisor/messages.hpp"
 
@@ -16,6 +16,9 @@ class FirstProcess {
  public:
   /// It leads a new process group, and writes to `streams`. `tracer` may be null. Throws `Error`.
   FirstProcess(Order order, std::array<int, 2> streams, Tracer* tracer);
+  FirstProcess(const FirstProcess&) = delete;
+  FirstProcess& operator=(const FirstProcess&) = delete;
+  ~FirstProcess() = default;
 
   [[nodiscard]] pid_t id() const { return id_; }
 
@@ -23,17 +26,18 @@ class FirstProcess {
   [[nodiscard]] std::string failure() const;
 
  private:
-  void start_plain();
-  void start_observed(Interception interception, Tracer& tracer);
-  void install_filter_and_wait(const sock_fprog& filter, Interception interception) const;
-  [[noreturn]] void become_job();
+  bool start_observed(Tracer& tracer);
+  void await_report();
+  void spawn(bool observed);
+  [[noreturn]] void become_job(bool observed);
 
   Order order_;
   std::array<int, 2> streams_;
   std::string folder_;
   std::vector<char*> argv_;
   std::vector<char*> variables_;
-  SocketPair link_;  ///< To the process, until it runs the program.
+  SocketPair link_ = SocketPair::open();  ///< To the process, until it runs the program.
+  std::function<void()> spawn_observed_ = [this] { spawn(true); };
   pid_t id_ = 0;
 };
 

@@ -67,7 +67,7 @@ class Supervision {
     poll_until(sources, more_to_reap_ ? Instant::clock::now() : ending_.deadline(), relay_.deadline());
 
     if (sources[0].revents != 0) {
-      tracer_->on_listener(sources[0].revents);
+      tracer_->on_notification();
     }
     if (sources[1].revents != 0 || more_to_reap_) {
       children_.acknowledge();

@@ -1,0 +1,38 @@
+// A thread under the seccomp filter, from which observed jobs are started. They inherit the filter, and so the kernel
+// compiles it once for each supervisor and not once for each job. The supervisor's own thread stays free of it.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <string>
+
+#include "sandbox/helper.hpp"
+
+namespace assay {
+
+class FilteredThread {
+ public:
+  /// Started on first use, and kept until the process ends.
+  static FilteredThread& instance();
+
+  /// Why there is no filter. Empty if there is one.
+  [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
+
+  /// Where the calls on files of all its jobs are announced. -1 if they arrive as ptrace stops.
+  [[nodiscard]] int listener() const { return listener_; }
+
+  /// Returns at once. `work` must outlast its own run, and make no call that the filter holds: nobody would answer.
+  void post(const std::function<void()>& work);
+
+ private:
+  FilteredThread();
+  void take_filter();
+  void serve();
+
+  Pipe bell_ = Pipe::open();
+  std::atomic<const std::function<void()>*> work_ = nullptr;
+  std::string obstacle_;
+  int listener_ = -1;
+};
+
+}  // namespace assay
