@@ -84,7 +84,7 @@ std::vector<std::string> FileLocator::likely_folders(const Matcher& matcher, con
   folders.push_back(own);
   while (matcher.searches_upwards && folders.back() != root_ && is_within(root_, folders.back())) {
     std::string parent(parent_path(folders.back()));
-folders.push_back(std::move(parent));
+    folders.push_back(std::move(parent));
   }
   folders.insert(folders.end(), left_.rbegin(), left_.rend());
   return folders;

@@ -79,7 +79,8 @@ void assign_value(const Option& option, const std::string& value) {
     throw UsageError("{} needs a value, but '{}' follows it", label_of(option), printable(value));
   }
 
-  match(option.target, [](bool* flag) { *flag = true; },
+  match(
+      option.target, [](bool* flag) { *flag = true; },
       [&](unsigned* number) { *number = positive_number(option, value); }, [&](std::string* text) { *text = value; },
       [&](CommandWords* list) { list->push_back(value); });
 }

@@ -25,7 +25,7 @@ TEST_CASE("wrong usage names the cause, exits 2 and runs nothing") {
   CHECK_THAT(refusal({"run", "--junit"}), Contains("--junit"));
   CHECK_THAT(refusal({"run", "--junit=", "build"}), Contains("--junit cannot be empty"));
   CHECK_THAT(refusal({"run", "--junit", "--force"}), Contains("--junit needs a value"));
-CHECK_THAT(refusal({"run", ""}), Contains("JOB cannot be empty"));
+  CHECK_THAT(refusal({"run", ""}), Contains("JOB cannot be empty"));
   CHECK_THAT(refusal({"run", "--force=no"}), Contains("force"));
   CHECK_THAT(refusal({"completions"}), Contains("SHELL is missing"));
   CHECK_THAT(refusal({"completions", "zsh", "\x1b[2J"}), Contains("unexpected argument '\\x1b[2J'"));

@@ -43,7 +43,8 @@ TEST_CASE("files are found in the folder that make has entered") {
     project.write("pkg/" + folder + "/Makefile", "all:\n\tgcc -c m.c\n");
   }
 
-  expect_problems(project, "gcc", "make -C one; make -C two", false, {"pkg/one/m.c:1:2 error", "pkg/two/m.c:1:2 error"});
+  expect_problems(project, "gcc", "make -C one; make -C two", false,
+                  {"pkg/one/m.c:1:2 error", "pkg/two/m.c:1:2 error"});
 }
 
 TEST_CASE("the tsc matcher reads plain and pretty output") {

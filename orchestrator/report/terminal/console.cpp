@@ -111,7 +111,7 @@ void Console::print_prefixed(JobIndex job, Stream stream, std::string_view bytes
 
 void Console::end_line(JobIndex job, Stream stream) {
   if (Channel& channel = channel_of(stream); channel.unfinished_by == job) {
-  channel.end_line();
+    channel.end_line();
   }
 }
 

@@ -111,7 +111,7 @@ JobPrinter::Flow& JobPrinter::flow_of(JobIndex job, Stream stream) {
 
 void JobPrinter::print_unfinished(JobIndex job, Flow& flow) {
   if (!flow.unfinished.empty()) {
-  console_->print_prefixed(job, flow.stream, std::exchange(flow.unfinished, {}), flow.prefix);
+    console_->print_prefixed(job, flow.stream, std::exchange(flow.unfinished, {}), flow.prefix);
   }
 }
 

@@ -126,7 +126,8 @@ class Summary {
     std::size_t count = 0;
     for (const Problem& problem : problems) {
       const auto tells = [&](const std::string& line) {
-        return line.find(problem.message) != std::string::npos && line.find(file_name(problem.file)) != std::string::npos;
+        return line.find(problem.message) != std::string::npos &&
+               line.find(file_name(problem.file)) != std::string::npos;
       };
       if (problem.severity == Severity::error && count++ < summary_problems && std::ranges::none_of(tail, tells)) {
         lines_.push_back("  " + shortened(describe_problem(problem), summary_line_length));

@@ -78,7 +78,7 @@ class Transcript : public EventSink {
   void begin(const Plan& plan) {
     plan_ = &plan;
     printer_ = std::make_unique<JobPrinter>(plan, *console_);
-prepare();
+    prepare();
   }
 
   void announce(const Notice& notice) {
@@ -113,7 +113,7 @@ class StreamTranscript : public Transcript {
  private:
   void prepare() override { printer().align_prefixes(); }
 
-void started(JobIndex job, bool restored) override { remark(job, restored ? restored_label : "started"); }
+  void started(JobIndex job, bool restored) override { remark(job, restored ? restored_label : "started"); }
 
   void add(JobIndex job, std::optional<Stream> stream, std::string_view bytes) override {
     printer().print_prefixed(job, stream, bytes);
@@ -234,7 +234,6 @@ class GroupedTranscript : public Transcript {
   }
 
   void pass_floor() {
-    
     for (; !floor_ && !waiting_.empty(); waiting_.pop_front()) {
       catch_up(waiting_.front());
     }

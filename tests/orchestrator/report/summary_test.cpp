@@ -66,11 +66,16 @@ Failed. 6 jobs in 0ms: 1 failed, 1 skipped, 2 passed (1 flaky), 1 restored from 
 
 TEST_CASE("the summary adds the errors that a failure's tail does not show") {
   ImaginedRun run;
-  run.add({.name = "cc"}, {.state = JobState::timed_out, .problems = {{"src/a.c", 1, 2, Severity::error, "early", "E1"},
-   {"src/a.c", 3, 4, Severity::warning, "mild"}, {"src/a.c", 5, 6, Severity::error, "late"}}}, "a.c:5:6: error: late\n");
+  run.add({.name = "cc"},
+          {.state = JobState::timed_out,
+           .problems = {{"src/a.c", 1, 2, Severity::error, "early", "E1"},
+                        {"src/a.c", 3, 4, Severity::warning, "mild"},
+                        {"src/a.c", 5, 6, Severity::error, "late"}}},
+          "a.c:5:6: error: late\n");
 
   CHECK_THAT(fmt::format("{}", fmt::join(run.summary(), "\n")),
-     StartsWith("\ncc: timed out after 0ms, 2 errors, 1 warning\n  | a.c:5:6: error: late\n  src/a.c:1:2: error: early [E1]\n\n"));
+             StartsWith("\ncc: timed out after 0ms, 2 errors, 1 warning\n  | a.c:5:6: error: late\n  src/a.c:1:2: "
+                        "error: early [E1]\n\n"));
 }
 
 TEST_CASE("the summary stays short for 2,000 jobs") {
