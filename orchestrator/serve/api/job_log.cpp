@@ -16,7 +16,7 @@ class LogFeed {
       : services_(call.services),
         run_(call.run),
         known_(JobLog::find(services_.shelf, run_, call.text("job"))),
-        view_(std::in_place, services_.logs.open(known_.log)),
+        view_(std::in_place, services_.logs.open(known_.log, known_.finished)),
         offset_(offset) {}
 
   std::optional<std::string> next() {
@@ -71,7 +71,7 @@ class LogFeed {
   std::string look_again() {
     const unsigned restarts = known_.log.restarts;
     known_ = JobLog::find(services_.shelf, run_, known_.job);
-    view_.emplace(services_.logs.open(known_.log));
+    view_.emplace(services_.logs.open(known_.log, known_.finished));
     if (known_.log.restarts == restarts) {
       return {};
     }

@@ -14,7 +14,7 @@ constexpr std::int64_t most_pace_points = 2000;
 struct OpenLog {
   explicit OpenLog(const ApiCall& call)
       : known(JobLog::find(call.services.shelf, call.run, call.text("job"))),
-        view(call.services.logs.open(known.log)) {}
+        view(call.services.logs.open(known.log, known.finished)) {}
 
   JobLog known;
   LogView view;

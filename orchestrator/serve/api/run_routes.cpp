@@ -28,6 +28,10 @@ class RunNews {
       events.insert(0, news_of(run));
       revisions.emplace(run.id, run.revision);
     });
+    for (const auto& [id, revision] : told_) {
+      events += revisions.contains(id) ? "" : format_event("run_removed", dump_json({{"id", id}}, -1));
+    }
+
     told_ = std::move(revisions);
     since_last_ = {};
     return events;
@@ -100,8 +104,11 @@ std::vector<ApiRoute> run_routes() {
       {.method = "GET",
        .path = "/api/notifications",
        .name = "streamNotifications",
-       .summary = "Runs as they start, change and finish",
-       .events = {{"run_started", "RunSummary"}, {"run_changed", "RunSummary"}, {"run_finished", "RunOutcome"}},
+       .summary = "Runs as they start, change, finish and leave the history",
+       .events = {{"run_started", "RunSummary"},
+                  {"run_changed", "RunSummary"},
+                  {"run_finished", "RunOutcome"},
+                  {"run_removed", "RunId"}},
        .errors = {too_many},
        .answer = stream_notifications},
   };

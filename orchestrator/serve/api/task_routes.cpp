@@ -157,7 +157,7 @@ std::vector<ApiRoute> task_routes() {
       {.method = "POST",
        .path = "/api/tasks/cache/clear",
        .name = "clearCache",
-       .summary = "Removes every stored result",
+       .summary = "Removes every stored result and log, and the runs that have ended",
        .status = no_content,
        .errors = {conflict},
        .answer = clear_task_cache},

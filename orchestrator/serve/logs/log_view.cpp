@@ -10,6 +10,9 @@ namespace {
 
 constexpr std::uint64_t bytes_between_marks = 128 << 10;
 constexpr std::chrono::milliseconds time_between_marks{20};
+
+/// Older logs get marks less often, so that the index of a service that talks for days stays small.
+constexpr int marks_in_a_lifetime = 5000;
 constexpr std::size_t remembered_indexes = 8;
 
 LogView view_of_chunks(const std::vector<journal::Printed>& chunks) {
@@ -30,8 +33,8 @@ void LogIndex::extend(LogReader& reader) {
   reader.seek(end.frame);
   while (const auto frame = reader.next()) {
     end.at = std::max(end.at, frame->at);
-    if (marks.empty() || end.byte - marks.back().byte >= bytes_between_marks ||
-        end.at - marks.back().at >= time_between_marks) {
+    const Duration interval = std::max<Duration>(time_between_marks, end.at / marks_in_a_lifetime);
+    if (marks.empty() || end.byte - marks.back().byte >= bytes_between_marks || end.at - marks.back().at >= interval) {
       marks.push_back(end);
     }
 
@@ -102,7 +105,7 @@ std::optional<Frame> LogView::next() {
   return frame;
 }
 
-LogView LogViews::open(const RecordedLog& log) {
+LogView LogViews::open(const RecordedLog& log, bool finished) {
   if (log.path.empty()) {
     return view_of_chunks(log.chunks);
   }
@@ -118,6 +121,11 @@ LogView LogViews::open(const RecordedLog& log) {
   } catch (const SystemError& error) {
     if (error.code() != ENOENT) {
       throw;
+    }
+
+    // A job that is retried removes its file a moment before the journal tells us so.
+    if (!finished) {
+      return view_of_chunks(log.chunks);
     }
     throw HttpError(HttpStatus::gone, "this log is gone: the cache has evicted it, or was cleared");
   }

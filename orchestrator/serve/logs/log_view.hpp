@@ -64,8 +64,8 @@ class LogView {
 /// Remembers the indexes of the files that were opened last. Safe on any thread.
 class LogViews {
  public:
-  /// Throws `HttpError` if the log's file has gone or is damaged.
-  LogView open(const RecordedLog& log);
+  /// Throws `HttpError` if the log's file is damaged, or has gone and its job has `finished`.
+  LogView open(const RecordedLog& log, bool finished);
 
  private:
   LogIndex recall(const std::string& path);

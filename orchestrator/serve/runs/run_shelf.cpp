@@ -58,17 +58,19 @@ void RunShelf::catch_up() {
     }
   }
 
+  const auto is_listed = [&](const std::string& id) { return std::ranges::binary_search(names, id, std::greater()); };
   for (auto& [id, follower] : runs_) {
     follower.catch_up();
+    if (follower.run().state == RunState::running && !is_listed(id)) {
+      orphan_ = std::max(orphan_, id);
+    }
   }
 
-  // A run without a first block may be about to write it, so it is opened afresh next time. One whose file was deleted
-  // under it stays until a later run has begun, so that its end can still be seen.
+  // A run without a first block may be about to write it, so it is opened afresh next time.
   std::erase_if(runs_, [&](const auto& entry) {
     const RecordedRun& run = entry.second.run();
-    const bool listed = std::ranges::binary_search(names, run.id, std::greater());
-    const bool superseded = !names.empty() && names.front() > run.id;
-    return run.root.empty() || (!listed && superseded && run.state != RunState::running);
+    const bool is_last_orphan = run.id == orphan_ && (names.empty() || names.front() < orphan_);
+    return run.root.empty() || !(is_listed(run.id) || run.state == RunState::running || is_last_orphan);
   });
 }
 

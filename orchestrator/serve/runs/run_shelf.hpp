@@ -38,6 +38,9 @@ class RunShelf {
   std::mutex mutex_;
   std::string folder_;
   std::map<std::string, RunFollower, std::greater<>> runs_;
+
+  /// A run whose journal was deleted under it. It stays until a later one begins, so that its end can be seen.
+  std::string orphan_;
 };
 
 }  // namespace assay

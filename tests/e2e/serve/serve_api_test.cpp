@@ -151,6 +151,27 @@ TEST_CASE("Clearing the cache through the API during a run harms neither") {
   CHECK(served.get("/api/tasks/cache/stats") == project.assay({"cache", "stats", "--format", "json"}).json());
 }
 
+TEST_CASE("A cleared run leaves the server too, but a run that loses its folder is seen to its end") {
+  Project project;
+  project.configure("jobs: {quick: {run: 'true'}, slow: {run: gate middle}}");
+  const Gate& middle = project.gate("middle");
+  project.run({"quick"});
+  Served served(project);
+  ServerConnection news = served.open("GET /api/notifications");
+  news.await(":\n\n");
+
+  project.assay({"cache", "clear"});
+  news.await("run_removed");
+  CHECK(served.get("/api/runs")["runs"].empty());
+
+  const std::string run = served.start_run({"slow"});
+  middle.await_arrivals();
+  project.remove(".assay");
+  CHECK(served.get(run)["state"] == "running");
+  middle.open();
+  CHECK(served.await_end(run)["state"] == "passed");
+}
+
 TEST_CASE("The server follows the configuration as it is edited") {
   Project project;
   project.configure("jobs: {old: {run: 'true'}}");

@@ -136,11 +136,28 @@ TEST_CASE("A live log starts afresh when its job is retried") {
   served.check_replies();
 }
 
+TEST_CASE("A long log can be read after the run, whatever became of its job") {
+  Project project;
+  project.configure(R"(
+    jobs:
+      plain: {run: seq 20000}
+      failed: {run: seq 20000; false, cache: true}
+      daemon: {run: seq 20000; sleeper, service: {ready: {log: "^20000$"}}}
+      user: {run: seq 20000, needs: [daemon], cache: true}
+  )");
+  project.run(GENERATE(Words{}, Words{"--no-cache"}), {.status = 1});
+  Served served(project);
+
+  for (const char* job : {"plain", "failed", "daemon", "user"}) {
+    CHECK(served.get(served.latest_run() + "/log/outline?job=" + job)["lines"] == 20'000);
+  }
+}
+
 TEST_CASE("A long log that the cache has dropped is said to be gone") {
   Project project;
   project.configure("jobs: {long: {run: seq 20000, cache: true}, short: {run: echo hello, cache: true}}");
   project.run();
-  project.assay({"cache", "clear"});
+  project.sh("grep -rl '^assay log' .assay | xargs rm");
   Served served(project);
 
   const std::string request = "GET " + served.latest_run() + "/log?job=";

@@ -70,12 +70,14 @@ async function clearCache(page) {
   await press(page, "Clear cache");
   await press(page, "Clear");
   await see(page, ".entries", "The cache is empty");
+  await open(page, "Runs");
+  await see(page, ".empty", "No runs yet");
 
   await open(page, "Workspace");
   await press(page, "Why?");
   await see(page, ".note", "Would run");
   await press(page, "Run build");
-  await see(page, ".toast", "1 job passed");
+  await see(page, ".verdict", "passed");
 }
 
 /**

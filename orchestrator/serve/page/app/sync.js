@@ -78,6 +78,9 @@ async function listen(signal) {
       update({ forecasts: new Map() });
       await loadRuns();
       loadView();
+    } else if (name === "run_removed") {
+      update({ runs: state.runs?.filter((run) => run.id !== data.id) });
+      loadView();
     } else {
       takeRun(data);
     }

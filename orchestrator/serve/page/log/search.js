@@ -1,10 +1,12 @@
 // Steps through the lines that hold a text. The server searches, and hands over the hits in batches.
 
+import { messageOf } from "../lib/api.js";
 import { oneAtATime } from "../lib/pacing.js";
 
 /** @import {Stroke} from "./ansi.js" */
 
 const BATCH = 1000;
+const TYPING_MS = 200;
 
 export class LogSearch {
   text = "";
@@ -13,6 +15,7 @@ export class LogSearch {
 
   /** @type {{text: string, bytes: number, skip: number, count: number, lines: number[]} | null} */
   #found = null;
+  #typing = 0;
 
   /**
    * @param {import("./source.js").LogSource} source
@@ -36,7 +39,8 @@ export class LogSearch {
   lookFor(text) {
     this.text = text;
     this.current = 0;
-    this.#fetch();
+    clearTimeout(this.#typing);
+    this.#typing = setTimeout(this.#fetch, TYPING_MS);
   }
 
   /** @param {1 | -1} direction */
@@ -51,8 +55,12 @@ export class LogSearch {
     const skip = this.current - (this.current % BATCH);
 
     if (text && (this.#found?.text !== text || this.#found.skip !== skip || this.#found.bytes !== bytes)) {
-      const reply = await this.source.ask("search", { text, skip }).catch(() => ({ count: 0, lines: [] }));
-      this.#found = { text, bytes, skip, count: reply.count, lines: reply.lines };
+      try {
+        const { count, lines } = await this.source.ask("search", { text, skip });
+        this.#found = { text, bytes, skip, count, lines };
+      } catch (error) {
+        this.source.failure = messageOf(error);
+      }
     }
     this.onHit();
   });

@@ -22,6 +22,8 @@ export class LogSource {
   #pages = new Map();
   /** @type {Set<number>} */
   #loading = new Set();
+  /** Where the lines that came last begin and end. */
+  #newest = { first: 0, end: 0 };
 
   /**
    * @param {string} run
@@ -48,6 +50,7 @@ export class LogSource {
       const outline = await this.ask("outline");
       if (outline.restarts !== this.outline?.restarts) {
         this.#pages = new Map();
+        this.#newest = { first: 0, end: 0 };
       }
       this.outline = outline;
       this.failure = "";
@@ -75,6 +78,18 @@ export class LogSource {
     return page?.lines[number % PAGE_LINES];
   }
 
+  /**
+   * The `wanted` lines or, while those are on their way, as many of the last that came. A view that moves faster than
+   * the server answers then trails behind, and is never blank.
+   * @param {number[]} wanted
+   */
+  standIns(wanted) {
+    const { first, end } = this.#newest;
+    const missing = wanted.filter((number) => !this.line(number)).length;
+    const trails = missing > wanted.length / 2 && end - first >= wanted.length && !this.failure;
+    return trails ? wanted.map((_, row) => end - wanted.length + row) : wanted;
+  }
+
   /** @param {number} index */
   async #load(index) {
     const pages = this.#pages;
@@ -87,6 +102,9 @@ export class LogSource {
       const { lines } = await this.ask("lines", { from: index * PAGE_LINES - lead, count: PAGE_LINES + lead });
       const painted = paint(lines.map(({ text }) => text)).map((strokes, at) => ({ strokes, at_ms: lines[at].at_ms }));
       pages.set(index, { lines: painted.slice(lead), whole: (index + 1) * PAGE_LINES < total, bytes });
+      if (lines.length - lead > PAGE_LINES / 2) {
+        this.#newest = { first: index * PAGE_LINES, end: index * PAGE_LINES + lines.length - lead };
+      }
       [...pages.keys()].slice(0, -MOST_PAGES).forEach((old) => pages.delete(old));
     } catch (error) {
       this.failure = messageOf(error);

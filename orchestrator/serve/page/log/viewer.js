@@ -39,6 +39,8 @@ class LogViewer {
 
   /** @type {Map<number, HTMLElement>} Each line keeps its element while in view, and with it the user's selection. */
   #rows = new Map();
+  /** @type {WeakMap<HTMLElement, {line: unknown, sought: string}>} */
+  #drawn = new WeakMap();
 
   /**
    * @param {string} run
@@ -73,7 +75,7 @@ class LogViewer {
     const toolbar = h("div.log-toolbar", {}, this.#searchControls(), this.#replayControls(at));
     render(this.element, [toolbar, remark && h("p.log-remark", {}, remark), this.#scroller.element]);
     this.element.style.setProperty("--digits", `${Math.max(String(outline?.lines).length, 3)}ch`);
-    this.#drawRows(this.#scroller.layOut(lines));
+    this.#drawRows(this.source.standIns(this.#scroller.layOut(lines)));
 
     const hit = this.#revealHit && this.element.querySelector(".current mark");
     if (hit) {
@@ -91,7 +93,7 @@ class LogViewer {
       return failure;
     }
     if (outline.cut) {
-      return "The history had no room for the rest of this log. `assay logs` has the job's latest in full.";
+      return "The history had no room for the rest of this log. The command assay logs prints the job's latest one.";
     }
     return outline.bytes > 0 ? "" : outline.finished ? "This job printed nothing." : "No output yet.";
   }
@@ -119,10 +121,16 @@ class LogViewer {
    */
   #drawRow(row, position) {
     const line = this.source.line(position);
+    row.classList.toggle("current", position === this.#search.line);
+
+    const drawn = this.#drawn.get(row);
+    if (drawn && drawn.line === line && drawn.sought === this.#search.text) {
+      return;
+    }
+    this.#drawn.set(row, { line, sought: this.#search.text });
+
     const strokes = markHits(line?.strokes ?? [], this.#search.text);
     const gutter = h("span.gutter", { "data-line": position + 1, title: line && `at ${duration(line.at_ms)}` });
-
-    row.classList.toggle("current", position === this.#search.line);
     render(row, [
       gutter,
       ...strokes.map(({ text, pen, hit }) => h(hit ? "mark" : "span", { style: hit ? {} : styleOf(pen) }, text)),
@@ -154,8 +162,8 @@ class LogViewer {
 
   #tally() {
     const { text, count, current } = this.#search;
-    const { outline } = this.source;
-    if (!text) {
+    const { outline, failure } = this.source;
+    if (!text || failure) {
       return outline && `${counted(outline.lines, "line")} · ${size(outline.bytes)}`;
     }
     return count === undefined ? "searching…" : count > 0 ? `${number(current + 1)} of ${number(count)}` : "no match";

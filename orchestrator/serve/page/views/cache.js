@@ -123,7 +123,7 @@ function clearDialog({ stats }) {
     h(
       "p.muted",
       {},
-      `This removes ${counted(stats.entries, "entry", "entries")} (${size(stats.bytes)}), so every job has to run again. Your files stay as they are.`,
+      `This removes ${counted(stats.entries, "entry", "entries")} (${size(stats.bytes)}) and the history of runs. Every job will have to run again. Your files stay as they are.`,
     ),
     h(
       "div.row",

@@ -54,8 +54,7 @@ function runRow(run, position) {
     { href, "aria-current": shown, tabindex: shown || position === 0 ? 0 : -1 },
     statusIcon(run.state),
     h("strong.clip", {}, run.title),
-    h("span.figure", {}, duration(runDuration(run))),
-    h("time.muted", { datetime: run.started_at }, ago(run.started_at)),
+    h("time.figure", { datetime: run.started_at }, `${ago(run.started_at)} · ${duration(runDuration(run))}`),
     runProgress(run),
   );
 }
