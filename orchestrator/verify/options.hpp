@@ -22,6 +22,8 @@ struct VerifyOptions {
   bool fail_fast = false;
   bool terminal = false;  ///< Give checks terminals, so that they keep their colours.
   unsigned slots = 1;
+
+  [[nodiscard]] bool wants_download_store() const { return download_cache || cold_cache; }
 };
 
 /// Throws `UsageError` for flags that do not go together.

@@ -1,7 +1,5 @@
 #include "orchestrator/verify/package_managers.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
 
 #include "support/diagnostics.hpp"
@@ -117,15 +115,6 @@ Environment point_managers_at(const std::string& store, const std::vector<TreeEn
         variables[name] = folder;
       }
     }
-  }
-  return variables;
-}
-
-Environment with_store_variables(Environment variables, const Environment& store_variables) {
-  for (const auto& ours : store_variables) {
-    std::erase_if(variables,
-                  [&](const auto& theirs) { return ::strcasecmp(theirs.first.c_str(), ours.first.c_str()) == 0; });
-    variables.insert(ours);
   }
   return variables;
 }

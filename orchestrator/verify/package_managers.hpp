@@ -19,9 +19,6 @@ void refuse_linked_dependency_inputs(const std::vector<TreeEntry>& entries);
 /// Makes a folder in `store` for each manager that the tree uses, and returns the variables that name them.
 Environment point_managers_at(const std::string& store, const std::vector<TreeEntry>& entries);
 
-/// A check's variables with those on top. npm reads its names in any case, so other spellings of them go.
-Environment with_store_variables(Environment variables, const Environment& store_variables);
-
 /// Removes what managers have installed, built or logged there. Never throws.
 void keep_only_downloads(const std::string& store);
 

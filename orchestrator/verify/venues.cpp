@@ -1,5 +1,6 @@
 #include "orchestrator/verify/venues.hpp"
 
+#include "orchestrator/fleet/slurm_executor.hpp"
 #include "orchestrator/verify/steps.hpp"
 #include "sandbox/environment.hpp"
 #include "sandbox/executor.hpp"
@@ -35,7 +36,7 @@ bool is_run_over(const std::string& scratch) {
 
 Venue open_docker_venue(const VenueRequest& request, Venue local, const RunStep& run) {
   const VerifyOptions& options = *request.options;
-  if (options.download_cache || options.cold_cache) {
+  if (options.wants_download_store()) {
     throw UsageError(
         "{} does not go with the docker executor: a daemon keeps its own cache, and only a new one is cold",
         options.cold_cache ? "--cold-cache" : "--download-cache");
@@ -53,7 +54,23 @@ Venue open_docker_venue(const VenueRequest& request, Venue local, const RunStep&
   return docker_venue(std::move(daemon), plan, std::move(local), run);
 }
 
-Venue choose_venue(const VenueRequest& request, Venue local, const RunStep& run) {
+Venue open_slurm_venue(const VenueRequest& request, Venue venue, EventLoop& loop) {
+  if (request.options->wants_download_store() || request.options->reuse_results) {
+    throw UsageError(
+        "--download-cache, --cold-cache and --reuse-results do not go with the slurm executor: "
+        "Assay can neither hold a store on the nodes nor fingerprint their programs");
+  }
+
+  const Plan& plan = request.checks->plan;
+  SlurmOptions options{
+      .root = plan.root, .slots = request.options->slots, .pass_env = request.checks->profile.pass_env};
+  venue.executor =
+      with_lease_held(make_slurm_executor(loop.context(), plan.jobs, std::move(options)), request.scratch->lease());
+  venue.has_local_programs = false;
+  return venue;
+}
+
+Venue choose_venue(const VenueRequest& request, Venue local, const RunStep& run, EventLoop& loop) {
   const std::string& executor = request.checks->profile.executor;
   if (executor == "docker") {
     return open_docker_venue(request, std::move(local), run);
@@ -65,8 +82,8 @@ Venue choose_venue(const VenueRequest& request, Venue local, const RunStep& run)
   if (is_activating_tool(executor)) {
     return activate_environment(executor, std::move(local), request.checks->plan.root, run);
   }
-  if (executor != "native") {
-    throw UsageError("`verify` cannot use the executor {}", executor);
+  if (executor == "slurm") {
+    return open_slurm_venue(request, std::move(local), loop);
   }
   return local;
 }
@@ -88,7 +105,7 @@ Venue open_venue(const VenueRequest& request, EventLoop& loop) {
     return result;
   };
 
-  Venue venue = choose_venue(request, std::move(local), run);
+  Venue venue = choose_venue(request, std::move(local), run, loop);
   venue.executor = with_secrets_masked(std::move(venue.executor), mask);
   return venue;
 }

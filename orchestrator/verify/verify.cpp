@@ -8,6 +8,7 @@
 #include "orchestrator/verify/package_managers.hpp"
 #include "orchestrator/verify/receipt_files.hpp"
 #include "orchestrator/verify/result_reuse.hpp"
+#include "orchestrator/verify/run_downloads.hpp"
 #include "orchestrator/verify/steps.hpp"
 #include "orchestrator/verify/venues.hpp"
 #include "sandbox/checkout/tracked_files.hpp"
@@ -64,7 +65,7 @@ class Verifier {
 
   void check_tree(const Checkout& checkout, const ScratchFolder& scratch) {
     checks_ = load_committed_checks(checkout, source_.prefix(), options_.profile);
-    if (options_.download_cache || options_.cold_cache) {
+    if (options_.wants_download_store()) {
       refuse_linked_dependency_inputs(checkout.entries);
     }
     const TrackedFiles tracked(checkout);
@@ -124,46 +125,30 @@ class Verifier {
     return ReuseTerms{places_.results(), key, scope, receipt_.run_id, started_at_, options_.force_rerun};
   }
 
-  std::optional<DownloadStore> open_downloads(const std::string& disposable) {
-    if (options_.cold_cache) {
-      return disposable_download_store(disposable);
-    }
-    if (!options_.download_cache) {
-      return std::nullopt;
-    }
-
-    const Fingerprints& prints = identity().fingerprints;
-    const Digest key =
-        sha256(encode(identity().repository, identity().platform, prints.toolchain, prints.dependencies));
-    DownloadStore store = open_download_store(places_.downloads(), key, disposable, timestamp_now());
-    if (!store.trouble.empty()) {
-      tell({Severity::warning, "downloads go into a disposable store: " + store.trouble});
-    }
-    return store;
-  }
-
   /// When it returns, no process or container of the run is left, and the download store is free.
   void run_checks(Venue venue, ResultReuse& reuse, const Checkout& checkout, const ScratchFolder& scratch) {
-    const std::optional<DownloadStore> downloads = open_downloads(scratch.path() + "/downloads");
-    RunOptions run{.slots = options_.slots, .fail_fast = options_.fail_fast, .terminal = options_.terminal};
+    std::optional<RunDownloads> downloads;
+    if (options_.wants_download_store()) {
+      take_up(downloads.emplace(options_, places_, identity(), checkout, scratch.path()).store(), venue);
+    }
 
-    Environment store_variables;
-    if (downloads) {
-      receipt_.downloads = downloads->state;
-      keep_only_downloads(downloads->folder);
-      store_variables = point_managers_at(downloads->folder, checkout.entries);
-    }
-    if (downloads && downloads->lease) {
-      venue.executor = with_lease_held(std::move(venue.executor), downloads->lease.get());
-    }
+    RunOptions run{.slots = options_.slots, .fail_fast = options_.fail_fast, .terminal = options_.terminal};
     run.environment = [&](const Job& job) {
-      return with_store_variables(with_job_variables(venue.environment, job, checks_.plan.root), store_variables);
+      Environment variables = with_job_variables(venue.environment, job, checks_.plan.root);
+      return downloads ? downloads->applied_to(std::move(variables)) : variables;
     };
 
-    report_ = Scheduler(loop_, checks_.plan, std::move(run), *venue.executor, reuse, sink_).run();
-    venue.executor.reset();
-    if (downloads) {
-      keep_only_downloads(downloads->folder);
+    const std::shared_ptr<Executor> executor = std::move(venue.executor);
+    report_ = Scheduler(loop_, checks_.plan, std::move(run), *executor, reuse, sink_).run();
+  }
+
+  void take_up(const DownloadStore& store, Venue& venue) {
+    receipt_.downloads = store.state;
+    if (store.lease) {
+      venue.executor = with_lease_held(std::move(venue.executor), store.lease.get());
+    }
+    if (!store.trouble.empty()) {
+      tell({Severity::warning, "downloads go into a disposable store: " + store.trouble});
     }
   }
 

@@ -96,7 +96,7 @@ std::string Repository::commit(const std::string& revision) const {
 
 std::string Repository::name() const {
   const auto origin = git_.settings(R"(^remote\.origin\.url$)");
-  const std::string named = origin.empty() ? "" : repository_name_in(origin.front().value);
+  std::string named = origin.empty() ? "" : repository_name_in(origin.front().value);
 
   if (named.starts_with('.')) {
     return real_path(join_path(top_, named));

@@ -18,6 +18,8 @@ class MaskedProcess : public Process {
   MaskedProcess(std::unique_ptr<Process> inner, const SecretMask& mask)
       : inner_(std::move(inner)), out_(mask), err_(mask) {}
 
+  asio::awaitable<void> started() override { return inner_->started(); }
+
   asio::awaitable<std::variant<Chunk, Exit>> next() override {
     while (!exit_) {
       auto step = co_await inner_->next();

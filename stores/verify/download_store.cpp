@@ -111,7 +111,14 @@ std::size_t prune_stores_but(const std::string& spared, const std::string& root,
 
     try {
       const auto lease = try_lease_folder(seen.folder);
-      if (lease && !(is_worth_keeping(survey_store(seen.folder), limits, now) && ++kept <= limits.count)) {
+      if (!lease) {
+        continue;
+      }
+
+      // Another run may have used it since the survey.
+      if (kept < limits.count && is_worth_keeping(survey_store(seen.folder), limits, now)) {
+        ++kept;
+      } else {
         discard_leased_folder(seen.folder);
         ++removed;
       }

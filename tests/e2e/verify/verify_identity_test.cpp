@@ -21,7 +21,6 @@ TEST_CASE("checks get the base environment, their own and pass_env, and no secre
 TEST_CASE("the environment fingerprint covers what checks are given, and passed values under the local key") {
   VerifyProject project;
   project.commit_unit("true", "pass_env: [TOKEN]");
-  const std::string other_state = project.scratch() + "/state";
   project.write(project.scratch() + "/tmp2/file");
 
   const std::vector<Variables> changes{{},

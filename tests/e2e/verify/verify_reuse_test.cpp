@@ -108,6 +108,24 @@ TEST_CASE("damage to any file of the result store costs at most one run") {
   }
 }
 
+TEST_CASE("a result is not reused after the clock jumps a day ahead, or back") {
+  VerifyProject project;
+  project.commit_unit();
+  const auto verify_at = [&](const std::string& offset) {
+    const With with{.env = {{"ASAN_OPTIONS", "verify_asan_link_order=0"},
+                            {"FAKETIME_DONT_FAKE_MONOTONIC", "1"},
+                            {"NO_FAKE_STAT", "1"}}};
+    project.sh(fmt::format("faketime -m -f {} {} verify --profile ci --reuse-results", offset, assay_binary()), with);
+    return project.executions("unit");
+  };
+
+  CHECK(verify_at("+0h") == 1);
+  CHECK(verify_at("+23h") == 1);
+  CHECK(verify_at("+25h") == 2);
+  CHECK(verify_at("+0h") == 3);
+  CHECK(verify_at("+0h") == 3);
+}
+
 TEST_CASE("a result store that cannot be used warns, and the checks run") {
   VerifyProject project;
   project.commit_unit();

@@ -102,6 +102,15 @@ TEST_CASE("verify refuses wrong usage before anything runs") {
   CHECK(project.run_folders().empty());
 }
 
+TEST_CASE("a profile that runs on a cluster is refused stores and reuse") {
+  VerifyProject project;
+  project.commit_unit("true", "executor: slurm");
+
+  for (const char* flag : {"--download-cache", "--cold-cache", "--reuse-results"}) {
+    CHECK_THAT(project.verify({flag}, {.status = 2}).err, Contains("do not go with the slurm executor"));
+  }
+}
+
 TEST_CASE("verify calls a tree dirty however a check changes a tracked file") {
   VerifyProject project;
   project.write("a.txt", "A");
