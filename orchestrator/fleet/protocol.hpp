@@ -5,9 +5,11 @@
 //   step: stored, started, the job's output as it comes, the contents that the job wrote, outcome
 //
 // Once the job has started, any byte from the run asks it to end, and the end of the input kills it.
-// The outcome is the only proof that a job ended: srun exits with 0 when its node dies.
+// The outcome is the only proof that a job ended: when its node dies, srun exits with 0, or else waits for minutes.
+// So a step also says `alive` between the other records, and one that falls silent is lost.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -20,6 +22,7 @@ namespace assay {
 inline constexpr std::string_view step_greeting = "assay step";
 inline constexpr std::string_view keeper_greeting = "assay keeps ";
 
+inline constexpr Duration heartbeat_interval = std::chrono::milliseconds(500);
 inline constexpr int step_compression_level = 1;
 inline constexpr std::size_t largest_step_record = 2'000'000'000;
 
@@ -33,7 +36,10 @@ enum class StepRecord : std::uint8_t {
   out,
   err,
   outcome,  ///< `StepOutcome`
+  alive,
 };
+
+using StepSink = std::function<void(StepRecord kind, std::string_view body)>;
 
 struct StepVariable {
   std::string name;

@@ -1,5 +1,7 @@
 #include "orchestrator/fleet/slurm_executor.hpp"
 
+#include <charconv>
+#include <cstdlib>
 #include <numeric>
 #include <set>
 
@@ -31,6 +33,18 @@ std::vector<std::string> paths_that_stay(const SlurmOptions& options) {
     paths.emplace_back(*cache);
   }
   return paths;
+}
+
+Duration node_timeout() {
+  const char* given = std::getenv("ASSAY_NODE_TIMEOUT");
+  const std::string_view text = given != nullptr && *given != '\0' ? given : "30";
+
+  std::uint16_t seconds = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), seconds).ptr != text.data() + text.size() ||
+      seconds < 2) {
+    throw UsageError("ASSAY_NODE_TIMEOUT is {}, and must be a number of seconds from 2 to 65535", text);
+  }
+  return std::chrono::seconds(seconds);
 }
 
 class SlurmExecutor final : public Executor {
@@ -81,7 +95,8 @@ class SlurmExecutor final : public Executor {
                                .pass_env = options_.pass_env,
                                .observe = launch.observe,
                                .terminal = launch.terminal,
-                               .umask = umask_}};
+                               .umask = umask_},
+                     .longest_silence = node_timeout_};
     for (const auto& [name, value] : launch.env) {
       remote.order.variables.push_back({name, value});
     }
@@ -98,6 +113,7 @@ class SlurmExecutor final : public Executor {
   asio::io_context& context_;
   SlurmOptions options_;
   unsigned umask_ = process_umask();
+  Duration node_timeout_ = node_timeout();
   std::unique_ptr<Executor> local_;
   std::set<std::string> local_jobs_;
   unsigned all_cpus_ = 0;

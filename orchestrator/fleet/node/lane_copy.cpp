@@ -76,7 +76,7 @@ void LaneCopy::overlook_refreshed_indexes(Tree& scanned, std::vector<TreeChange>
   });
 }
 
-std::vector<TreeChange> LaneCopy::send_changes(StreamWriter& stream) {
+std::vector<TreeChange> LaneCopy::send_changes(const StepSink& sink) {
   Tree scanned = scan_tree(root_.get(), tree_, order_.hidden);
   std::vector<TreeChange> changes = changes_between(tree_, scanned);
   overlook_refreshed_indexes(scanned, changes);
@@ -86,7 +86,7 @@ std::vector<TreeChange> LaneCopy::send_changes(StreamWriter& stream) {
   for (const TreeChange& change : changes) {
     const Digest& content = change.after.state.content;
     if (change.needs_content() && sent.insert(content).second &&
-        send_content(root_.get(), change.path(), stream, &contents_) != content) {
+        send_content(root_.get(), change.path(), sink, &contents_) != content) {
       throw Error("{} changed after the job had ended", printable(change.path()));
     }
   }

@@ -19,7 +19,7 @@ class LaneCopy {
   void update(Tree files);
 
   /// What has changed since the update. Sends the contents that go with it.
-  std::vector<TreeChange> send_changes(StreamWriter& stream);
+  std::vector<TreeChange> send_changes(const StepSink& sink);
 
   /// For the lane's next step.
   void save();

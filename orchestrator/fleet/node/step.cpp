@@ -12,6 +12,7 @@
 
 #include "orchestrator/fleet/node/lane_copy.hpp"
 #include "orchestrator/fleet/node/node.hpp"
+#include "orchestrator/fleet/node/voice.hpp"
 #include "orchestrator/schedule/event_loop.hpp"
 #include "sandbox/environment.hpp"
 #include "sandbox/local_executor.hpp"
@@ -52,15 +53,10 @@ Tree receive_files(StreamReader& from_run, ContentFolder& contents) {
   return decode<Tree>(from_run.body());
 }
 
-void tell_run(StreamWriter& to_run, StepRecord kind, std::string_view body = {}) {
-  to_run.put(kind, body);
-  to_run.flush();
-}
-
-asio::awaitable<Exit> relay_output(Process& process, StreamWriter& to_run) {
+asio::awaitable<Exit> relay_output(Process& process, StepVoice& to_run) {
   std::variant<Chunk, Exit> next = co_await process.next();
   while (const Chunk* chunk = std::get_if<Chunk>(&next)) {
-    tell_run(to_run, chunk->stream == Stream::out ? StepRecord::out : StepRecord::err, chunk->bytes);
+    to_run.say(chunk->stream == Stream::out ? StepRecord::out : StepRecord::err, chunk->bytes);
     next = co_await process.next();
   }
   co_return std::get<Exit>(std::move(next));
@@ -74,7 +70,7 @@ class StepJob {
         executor_(make_local_executor(loop.context())),
         process_(executor_->start(std::move(launch))) {}
 
-  Exit run(StreamWriter& to_run) {
+  Exit run(StepVoice& to_run) {
     std::optional<Exit> exit;
     asio::co_spawn(loop_.context(), relay_output(*process_, to_run), [&](const std::exception_ptr& fault, Exit ended) {
       if (fault) {
@@ -124,33 +120,33 @@ void serve_step(const std::string& folder) {
 
   write_all(STDOUT_FILENO, fmt::format("{}\n", step_greeting));
   StreamReader from_run(decompressed(bytes_from(STDIN_FILENO)), largest_step_record);
-  StreamWriter to_run([](std::string_view bytes) { write_all(STDOUT_FILENO, bytes); }, step_compression_level);
-
   from_run.next<StepRecord>();
   const auto order = decode<StepOrder>(from_run.body());
   LaneCopy lane(folder, order);
+
+  StepVoice to_run;  // Only now: a process with a second thread cannot enter a user namespace.
   Tree files = receive_files(from_run, lane.contents());
-  tell_run(to_run, StepRecord::stored);
+  to_run.say(StepRecord::stored);
   lane.update(std::move(files));
 
   ::umask(order.umask);
   EventLoop loop;
   StepOutcome outcome{.started_ns = wall_clock_ns() - file_clock_lag_ns};
   StepJob job(loop, launch_for(order));
-  tell_run(to_run, StepRecord::started);
+  to_run.say(StepRecord::started);
   outcome.exit = job.run(to_run);
 
   if (outcome.exit.observation) {
     attest_observation(*outcome.exit.observation, order, lane.digests());
   }
-  outcome.changes = lane.send_changes(to_run);
+  outcome.changes = lane.send_changes([&](StepRecord kind, std::string_view body) { to_run.put(kind, body); });
   lane.save();
 
   // Slurm signals the job too when it ends a step, and a job may answer that with status 0.
   if (loop.signal() != 0) {
     throw Error("Slurm ended the step");
   }
-  tell_run(to_run, StepRecord::outcome, encode(outcome));
+  to_run.say(StepRecord::outcome, encode(outcome));
 }
 
 }  // namespace assay

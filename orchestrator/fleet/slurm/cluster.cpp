@@ -15,7 +15,7 @@ Cluster::~Cluster() {
     node.outpost.depart();
   }
   for (Node& node : nodes_) {
-    node.outpost.await_departure();
+    node.outpost.await_departure(node.is_lost);
   }
 }
 
@@ -80,13 +80,12 @@ Cluster::Seat::~Seat() {
   cluster_.changed_.notify_all();
 }
 
-bool Cluster::Seat::report_loss(const std::string& reason, bool had_started) {
+bool Cluster::Seat::report_loss(const std::string& reason, bool had_started, bool fell_silent) {
   const std::scoped_lock lock(cluster_.mutex_);
   cluster_.latest_loss_ = reason;
+  node_->is_lost = node_->is_lost || !had_started || fell_silent;
   if (had_started) {
     node_->lost_jobs.insert(job_);
-  } else {
-    node_->is_lost = true;
   }
 
   const auto has_lost_it = [&](const Node& node) { return node.lost_jobs.contains(job_); };

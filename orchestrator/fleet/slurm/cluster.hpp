@@ -31,9 +31,9 @@ class Cluster {
     /// The lane is in a known state, and another job may have it.
     void keep_lane() { keeps_lane_ = true; }
 
-    /// The job never goes to this node again, and no job does if it could not even start. Says whether it may try
-    /// another.
-    bool report_loss(const std::string& reason, bool had_started);
+    /// The job never goes to this node again, and no job does if it could not even start or the node fell silent.
+    /// Says whether the job may try another.
+    bool report_loss(const std::string& reason, bool had_started, bool fell_silent);
 
    private:
     Cluster& cluster_;

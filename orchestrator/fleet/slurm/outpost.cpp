@@ -9,7 +9,8 @@
 namespace assay {
 namespace {
 
-constexpr Duration departure_patience = std::chrono::seconds(20);
+constexpr Duration departure_patience = std::chrono::seconds(60);
+constexpr Duration brief_departure_patience = std::chrono::milliseconds(500);
 
 /// Reads a program of `$1` bytes into a new private folder, and becomes it.
 constexpr const char* keeper_script = R"script(
@@ -74,9 +75,9 @@ void Outpost::depart() {
   }
 }
 
-void Outpost::await_departure() {
+void Outpost::await_departure(bool is_lost) {
   if (keeper_) {
-    keeper_->end(folder_.empty() ? std::chrono::seconds(1) : departure_patience);
+    keeper_->end(is_lost || folder_.empty() ? brief_departure_patience : departure_patience);
   }
 }
 

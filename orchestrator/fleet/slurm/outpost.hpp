@@ -20,7 +20,7 @@ class Outpost {
 
   /// Tells the node to tidy up. `await_departure` waits until it has.
   void depart();
-  void await_departure();
+  void await_departure(bool is_lost);
 
   /// Whoever adds a content holds the lock until the node has it, so that each is sent once.
   std::mutex shipping;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "stores/bundle/admission.hpp"
+#include "stores/bundle/stream.hpp"
 #include "support/diagnostics.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -58,18 +59,20 @@ class Journey {
     try {
       set_out();
       return come_home(follow());
+    } catch (const SlurmSilence& failure) {
+      return lose_node(failure, true);
     } catch (const SlurmFailure& failure) {
-      return lose_node(failure);
+      return lose_node(failure, false);
     } catch (const DecodeError& failure) {
-      return lose_node(failure);
+      return lose_node(failure, false);
     }
   }
 
  private:
-  Exit lose_node(const Error& cause) {
+  Exit lose_node(const Error& cause, bool fell_silent) {
     const std::string reason =
         fmt::format("the node {} {} ({})", outpost_.node(), started_ ? "was lost" : "could not start it", cause.what());
-    return {.error = reason, .lost = seat_.report_loss(reason, started_)};
+    return {.error = reason, .lost = seat_.report_loss(reason, started_, fell_silent)};
   }
 
   /// The workspace is scanned while Slurm starts the step.
@@ -78,6 +81,7 @@ class Journey {
     LaneUpdate update = context_.mirror.catch_up(seat_.lane());
     taken_at_ns_ = update.taken_at_ns;
     step_->await_line(step_greeting, stop_);
+    step_->limit_silence(job_.longest_silence);
     greeted_ = true;
 
     StreamWriter to_node([this](std::string_view bytes) { step_->write(bytes, stop_); }, step_compression_level);
@@ -93,7 +97,7 @@ class Journey {
 
     to_node.put(StepRecord::files, encode(update.files));
     to_node.flush();
-    from_node_.next<StepRecord>();
+    while (from_node_.next<StepRecord>() != StepRecord::stored) {}
     if (shipping) {
       outpost_.contents.merge(sent);
     }
@@ -101,14 +105,16 @@ class Journey {
 
   /// A file may have changed since the scan, as a service's log does. It goes as it is now.
   std::unordered_set<Digest> send_contents(Tree& files, StreamWriter& to_node) {
+    const StepSink sink = [&](StepRecord kind, std::string_view body) { to_node.put(kind, body); };
     std::unordered_set<Digest> sent;
+
     for (TreeFile& file : files) {
       Digest& content = file.state.content;
       if (!file.is(FileKind::file) || outpost_.contents.contains(content) || sent.contains(content)) {
         continue;
       }
 
-      const std::optional<Digest> found = send_content(context_.mirror.root(), file.path, to_node);
+      const std::optional<Digest> found = send_content(context_.mirror.root(), file.path, sink);
       if (found != content) {
         seat_.lane().astray.push_back(file.path);
       }
@@ -160,6 +166,8 @@ class Journey {
           break;
         case StepRecord::outcome:
           return decode<StepOutcome>(body);
+        case StepRecord::alive:
+          break;
         default:
           throw DecodeError("it sent a record of an unknown kind");
       }

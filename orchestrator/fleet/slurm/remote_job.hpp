@@ -23,6 +23,7 @@ struct RemoteJob {
   std::string name;
   unsigned cpus = 1;
   StepOrder order;
+  Duration longest_silence{};
 };
 
 /// Called on the job's thread.

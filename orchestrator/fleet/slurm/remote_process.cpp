@@ -12,9 +12,6 @@ namespace {
 
 constexpr std::size_t most_unread_chunks = 16;
 
-/// A node kills a job five seconds after it was told to end. One that has not answered long after that is given up.
-constexpr Duration silent_node_patience = std::chrono::seconds(30);
-
 /// What the job's thread has left for the loop's.
 struct RemoteMail {
   std::mutex mutex;
@@ -30,7 +27,7 @@ class RemoteProcess final : public Process {
       : context_(context),
         remote_(remote),
         wakeup_(std::make_shared<Wakeup>(context)),
-        give_up_(context),
+
         thread_(&RemoteProcess::work, this, std::move(job)) {}
 
   ~RemoteProcess() override {
@@ -54,15 +51,7 @@ class RemoteProcess final : public Process {
     }
   }
 
-  void terminate() override {
-    request(StopRequest::Level::terminate);
-    give_up_.expires_after(silent_node_patience);
-    give_up_.async_wait([this, alive = std::weak_ptr(wakeup_)](const std::error_code& cancelled) {
-      if (!cancelled && !alive.expired()) {
-        kill();
-      }
-    });
-  }
+  void terminate() override { request(StopRequest::Level::terminate); }
 
   void kill() override { request(StopRequest::Level::kill); }
 
@@ -119,7 +108,6 @@ class RemoteProcess final : public Process {
   asio::io_context& context_;
   RemoteContext& remote_;
   std::shared_ptr<Wakeup> wakeup_;
-  asio::steady_timer give_up_;
   StopRequest stop_;
   RemoteMail mail_;
   std::pair<Stream, std::string> current_;

@@ -16,7 +16,14 @@
 namespace assay {
 namespace {
 
-constexpr Duration patience_after_signal = std::chrono::seconds(5);
+constexpr Duration patience_for_last_words = std::chrono::seconds(2);
+
+/// Time to tell the controller. After that, srun would wait half a minute for a node that may be dead.
+constexpr Duration patience_after_signal = std::chrono::seconds(1);
+
+/// It alone can give the allocation back.
+constexpr Duration patience_with_salloc = std::chrono::seconds(30);
+
 constexpr std::size_t longest_complaint = 1000;
 
 /// Runs between `fork` and `exec`, with every signal blocked.
@@ -99,12 +106,13 @@ SlurmCommand::SlurmCommand(Arguments argv, int orphan_signal) : name_(argv.front
   ::fcntl(in_.get(), F_SETFL, O_NONBLOCK);
 }
 
-void SlurmCommand::exchange(std::string_view& unsent, const StopRequest* stop, int patience_ms) {
+bool SlurmCommand::exchange(std::string_view& unsent, const StopRequest* stop, std::optional<Duration> patience) {
   std::array<pollfd, 4> ends{{{unsent.empty() ? -1 : in_.get(), POLLOUT},
                               {out_.get(), POLLIN},
                               {err_.get(), POLLIN},
                               {stop != nullptr ? stop->descriptor() : -1, POLLIN}}};
-  ::poll(ends.data(), ends.size(), patience_ms);
+  const int patience_ms = patience ? static_cast<int>(std::max<std::int64_t>(to_milliseconds(*patience), 1)) : -1;
+  const bool timed_out = ::poll(ends.data(), ends.size(), patience_ms) == 0;
 
   if (ends[3].revents != 0) {
     stop->acknowledge();
@@ -128,22 +136,29 @@ void SlurmCommand::exchange(std::string_view& unsent, const StopRequest* stop, i
       in_.close();
     }
   }
+  return !timed_out;
+}
+
+void SlurmCommand::advance(std::string_view& unsent, const StopRequest& stop) {
+  if (!out_ || (!in_ && !unsent.empty())) {
+    fail();
+  }
+
+  if (!exchange(unsent, &stop, longest_silence_)) {
+    end({});
+    throw SlurmSilence("it was silent for {}", format_duration(longest_silence_.value_or(Duration())));
+  }
 }
 
 void SlurmCommand::write(std::string_view bytes, const StopRequest& stop) {
   while (!bytes.empty()) {
-    if (!in_ || !out_) {
-      fail();
-    }
-    exchange(bytes, &stop, -1);
+    advance(bytes, stop);
   }
 }
 
 std::string_view SlurmCommand::read(const StopRequest& stop) {
-  for (std::string_view nothing; received_.empty(); exchange(nothing, &stop, -1)) {
-    if (!out_) {
-      fail();
-    }
+  for (std::string_view nothing; received_.empty();) {
+    advance(nothing, stop);
   }
 
   given_.clear();
@@ -152,16 +167,12 @@ std::string_view SlurmCommand::read(const StopRequest& stop) {
 }
 
 std::string SlurmCommand::await_line(std::string_view marker, const StopRequest& stop) {
-  for (std::string_view nothing;; exchange(nothing, &stop, -1)) {
+  for (std::string_view nothing;; advance(nothing, stop)) {
     const std::size_t start = received_.find(marker);
     if (const std::size_t end = received_.find('\n', start); end != std::string::npos) {
       std::string line = received_.substr(start + marker.size(), end - start - marker.size());
       received_.erase(0, end + 1);
       return line;
-    }
-
-    if (!out_) {
-      fail();
     }
   }
 }
@@ -170,8 +181,7 @@ std::string SlurmCommand::await_line(std::string_view marker, const StopRequest&
 bool SlurmCommand::drain_for(Duration patience) {
   std::string_view nothing;
   for (const Stopwatch clock; (out_ || err_) && clock.elapsed() < patience; received_.clear()) {
-    exchange(nothing, nullptr,
-             static_cast<int>(std::max<std::int64_t>(to_milliseconds(patience - clock.elapsed()), 1)));
+    exchange(nothing, nullptr, patience - clock.elapsed());
   }
   return !out_ && !err_;
 }
@@ -182,9 +192,11 @@ void SlurmCommand::end(Duration patience) {
   }
 
   in_.close();
-  for (const int signal : {SIGHUP, SIGKILL}) {
-    if (!drain_for(std::exchange(patience, patience_after_signal))) {
-      ::kill(process_, signal);
+  if (!drain_for(patience)) {
+    ::kill(process_, SIGHUP);
+
+    if (!drain_for(name_ == "salloc" ? patience_with_salloc : patience_after_signal)) {
+      ::kill(process_, SIGKILL);
     }
   }
 
@@ -195,7 +207,7 @@ void SlurmCommand::end(Duration patience) {
 }
 
 void SlurmCommand::fail() {
-  end(patience_after_signal);
+  end(patience_for_last_words);
 
   std::string words;
   for (const std::string_view line : split(complaints_, '\n')) {

@@ -18,6 +18,12 @@ class SlurmFailure : public Error {
   using Error::Error;
 };
 
+/// It has not ended, but nothing comes from it, as when its node has died and Slurm has yet to notice.
+class SlurmSilence : public SlurmFailure {
+ public:
+  using SlurmFailure::SlurmFailure;
+};
+
 class SlurmCommand {
  public:
   /// The kernel sends it `orphan_signal`, unless that is zero, when the calling thread ends.
@@ -34,19 +40,24 @@ class SlurmCommand {
   /// Skips all up to `marker`, and gives the rest of that line.
   std::string await_line(std::string_view marker, const StopRequest& stop);
 
+  /// From now on, `write` and `read` abandon it and throw `SlurmSilence` if they wait this long with nothing moving.
+  void limit_silence(Duration longest) { longest_silence_ = longest; }
+
   void close_input() { in_.close(); }
 
-  /// Closes its input and waits for its exit. One that takes longer than `patience` is signalled, and at last killed.
+  /// Closes its input and waits for its exit. One that takes longer than `patience` is told to give up, or killed.
   void end(Duration patience);
 
  private:
-  /// Waits until something can be read or written, and does it.
-  void exchange(std::string_view& unsent, const StopRequest* stop, int patience_ms);
+  /// Waits until something can be read or written, and does it. False if patience ran out first.
+  bool exchange(std::string_view& unsent, const StopRequest* stop, std::optional<Duration> patience);
+  void advance(std::string_view& unsent, const StopRequest& stop);
   bool drain_for(Duration patience);
   [[noreturn]] void fail();
 
   std::string name_;
   pid_t process_ = 0;
+  std::optional<Duration> longest_silence_;
   Descriptor in_;
   Descriptor out_;
   Descriptor err_;

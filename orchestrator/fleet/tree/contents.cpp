@@ -4,7 +4,6 @@
 
 #include <cstdio>
 
-#include "orchestrator/fleet/protocol.hpp"
 #include "support/files.hpp"
 
 namespace assay {
@@ -35,7 +34,7 @@ std::string ContentFolder::path_of(const Digest& content) const {
   return path_ + '/' + content.hex();
 }
 
-std::optional<Digest> send_content(int root, const std::string& path, StreamWriter& stream, ContentFolder* copy) {
+std::optional<Digest> send_content(int root, const std::string& path, const StepSink& sink, ContentFolder* copy) {
   const Descriptor file(::openat(root, path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
   if (!file && (errno == EMFILE || errno == ENFILE)) {
     throw_errno("cannot open {}", path);
@@ -47,13 +46,13 @@ std::optional<Digest> send_content(int root, const std::string& path, StreamWrit
   Sha256 hash;
   read_pieces(file.get(), [&](std::string_view piece) {
     hash.add(piece);
-    stream.put(StepRecord::piece, piece);
+    sink(StepRecord::piece, piece);
     if (copy != nullptr) {
       copy->append(piece);
     }
   });
 
-  stream.put(StepRecord::end_of_content);
+  sink(StepRecord::end_of_content, {});
   if (copy != nullptr) {
     copy->finish();
   }

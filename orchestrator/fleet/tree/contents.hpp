@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "stores/bundle/stream.hpp"
+#include "orchestrator/fleet/protocol.hpp"
 #include "support/descriptor.hpp"
 #include "support/digest.hpp"
 
@@ -32,7 +32,7 @@ class ContentFolder {
 
 /// Sends the file as it is now, and gives the digest of that. Nothing if it is no longer a file that can be read.
 /// What is sent is also added to `copy`, if there is one.
-std::optional<Digest> send_content(int root, const std::string& path, StreamWriter& stream,
+std::optional<Digest> send_content(int root, const std::string& path, const StepSink& sink,
                                    ContentFolder* copy = nullptr);
 
 }  // namespace assay

@@ -131,6 +131,7 @@ TEST_CASE("A job whose Slurm node dies runs again on another, and with none left
   )");
   const Gate& first = project.gate("first");
   const Gate& second = project.gate("second");
+  project.env()["ASSAY_NODE_TIMEOUT"] = "4";
 
   Started started = project.submit({"-j", "4"});
   first.await_arrivals();
@@ -140,7 +141,9 @@ TEST_CASE("A job whose Slurm node dies runs again on another, and with none left
   first.open();
 
   second.await_arrivals();
+  // The first loss was found by the silence, and this one is announced by Slurm.
   cluster.crash("n2");
+  project.spawn(cluster.inside({"scontrol", "update", "NodeName=n2", "State=DOWN", "Reason=crashed"})).finish();
   const Finished run = started.finish(1);
 
   CHECK(run.job("survivor")["state"] == "passed");

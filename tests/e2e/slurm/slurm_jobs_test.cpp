@@ -30,18 +30,18 @@ TEST_CASE("Slurm's nodes cannot see the workspace, are both used, and give the o
       sum:
         run: cat dist/left/ä* dist/right/link "$(cat dist/left/where)/src/a.txt" | cksum > dist/sum; printf 'a\r\n\0'
         needs: [left, right]
-      first: {run: 'echo $SLURMD_NODENAME > first; gate both'}
-      second: {run: 'echo $SLURMD_NODENAME > second; gate both'}
+      third: {run: gate both}
+      fourth: {run: gate both}
   )");
   const Gate& both = project.gate("both");
   CHECK(project.spawn(project.cluster().inside({"srun", "ls", "-A", project.root()})).finish().out.empty());
 
-  Started started = project.submit({"-j", "4", "--verbose"});
+  Started started = project.submit({"-j", "4"});
   both.await_arrivals(4);
+  const char* nodes_of_steps = "squeue --steps --noheader --format='%N %j' | grep -v assay | cut -c-2 | sort | xargs";
+  CHECK(project.spawn(project.cluster().inside({"sh", "-c", nodes_of_steps})).finish().out == "n1 n1 n2 n2\n");
   both.open();
-  const Finished remote = started.finish();
-  CHECK_THAT(remote.err, Contains("goes to n1") && Contains("goes to n2"));
-  CHECK_THAT(project.read("first") + project.read("second"), Matches("n[12]\nn[12]\n"));
+  started.finish();
   CHECK(project.assay({"logs", "sum"}).out == std::string("a\r\n\0", 4));
   CHECK(project.cluster().queue().empty());
 

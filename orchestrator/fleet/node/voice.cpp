@@ -1,0 +1,45 @@
+#include "orchestrator/fleet/node/voice.hpp"
+
+#include <unistd.h>
+
+#include "support/descriptor.hpp"
+
+namespace assay {
+
+StepVoice::StepVoice()
+    : stream_([](std::string_view bytes) { write_all(STDOUT_FILENO, bytes); }, step_compression_level),
+      thread_(&StepVoice::beat, this) {}
+
+StepVoice::~StepVoice() {
+  std::unique_lock lock(mutex_);
+  is_ending_ = true;
+  lock.unlock();
+
+  ending_.notify_one();
+  thread_.join();
+}
+
+void StepVoice::say(StepRecord kind, std::string_view body) {
+  const std::scoped_lock lock(mutex_);
+  stream_.put(kind, body);
+  stream_.flush();
+}
+
+void StepVoice::put(StepRecord kind, std::string_view body) {
+  const std::scoped_lock lock(mutex_);
+  stream_.put(kind, body);
+}
+
+void StepVoice::beat() {
+  std::unique_lock lock(mutex_);
+  try {
+    while (!ending_.wait_for(lock, heartbeat_interval, [this] { return is_ending_; })) {
+      stream_.put(StepRecord::alive);
+      stream_.flush();
+    }
+  } catch (const Error&) {
+    // Nobody listens any more, as the step will find for itself.
+  }
+}
+
+}  // namespace assay
