@@ -1,6 +1,7 @@
 #include "jobs/wildcards.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "support/error.hpp"
 
@@ -144,7 +145,7 @@ bool has_wildcard(std::string_view part) {
 
   while (!part.empty()) {
     found = found || part.front() == '*' || part.front() == '?' || part.front() == '[';
-    if (part == "\\") {
+    if (part.front() == '\\' && (part.size() == 1 || std::isalnum(static_cast<unsigned char>(part[1])) != 0)) {
       throw Error("a `\\` has nothing to escape; folders are separated by `/`");
     }
 

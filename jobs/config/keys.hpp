@@ -26,7 +26,7 @@ consteval std::array<Key, size + 1> with_key(const std::array<Key, size>& keys, 
 }
 
 inline constexpr std::array top_keys{
-    Key{"$schema", "text", "Where editors find this schema."},
+    Key{"$schema", "anything", "Where editors find this schema."},
     Key{"version", "version", "The version of this format."},
     Key{"default", "texts", "What a bare `assay run` runs. Without it, every job that is no service."},
     Key{"cache", "cache_settings", "Where results are kept, and how many."},

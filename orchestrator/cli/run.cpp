@@ -10,6 +10,7 @@
 #include "orchestrator/run/reported_run.hpp"
 #include "orchestrator/select/shard.hpp"
 #include "orchestrator/select/since.hpp"
+#include "orchestrator/watch/watch.hpp"
 #include "sandbox/local_executor.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
@@ -25,6 +26,7 @@ struct RunFlags {
   bool force = false;
   bool no_cache = false;
   bool dry_run = false;
+  bool watch = false;
   std::string since;
   std::string shard;
   std::string executor = "native";
@@ -87,12 +89,22 @@ std::unique_ptr<Executor> executor_of(const RunFlags& flags, const Workspace& wo
 }
 
 int run_jobs(const RunFlags& flags) {
+  if (flags.watch && (flags.dry_run || !flags.shard.empty() || flags.executor != "native")) {
+    throw UsageError("--watch cannot go with --dry-run, --shard or --executor slurm");
+  }
+
   const RunSettings settings = settings_of(flags);
   const Workspace workspace = workspace_here();
   const Plan plan = plan_of(flags, workspace);
 
   EventLoop loop;
   const std::unique_ptr<Executor> executor = executor_of(flags, workspace, plan, loop);
+  if (flags.watch) {
+    const Selection selection = selection_here(workspace, flags.jobs, flags.extra_arguments);
+    const auto replan = [&](const Workspace& reloaded) { return make_plan(reloaded, selection); };
+    return watch_workspace(loop, workspace, plan, replan, settings, *executor);
+  }
+
   const RunReport report = ReportedRun(loop, workspace, plan, settings, *executor).run();
 
   if (const int signal = loop.signal()) {
@@ -118,6 +130,7 @@ Command run_command() {
                   {"--force", "Run every job, and refresh the cache", &flags->force},
                   {"--no-cache", "Run every job, and store no result", &flags->no_cache},
                   {"--dry-run", "Say what would run and what would be restored", &flags->dry_run},
+                  {"--watch", "Keep running what each edit affects, until Ctrl-C", &flags->watch},
                   {"--since", "Run only what changes since the merge base with REF can affect", &flags->since, "REF"},
                   {"--shard", "Run this runner's share of the jobs, such as 2/4", &flags->shard, "I/N"},
                   {"--executor", "Run jobs here, or on a Slurm cluster", &flags->executor, "NAME", {"native", "slurm"}},

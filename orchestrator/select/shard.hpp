@@ -16,7 +16,7 @@ struct Shard {
 Shard parse_shard(std::string_view text);
 
 /// Leaves out what the other shards run. The split depends on the plan alone, and never on recorded durations, which
-/// differ between runners.
+/// differ between runners. For that reason it comes before `--since`.
 void keep_shard(Plan& plan, Shard shard);
 
 }  // namespace assay

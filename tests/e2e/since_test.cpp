@@ -1,0 +1,125 @@
+// `--since`, in real repositories.
+#include <set>
+
+#include "support/json.hpp"
+#include "tests/harness/project.hpp"
+
+namespace assay::test {
+namespace {
+
+constexpr std::string_view since_jobs = R"(
+default: [all]
+jobs:
+  a: {run: "true", dir: a}
+  b: {run: "true", dir: b, cache: {inputs: ["../shared/*.h"]}}
+  c: {run: "cat ../data/read; ls ../listed; test -e ../maybe || true", dir: c, cache: true}
+  d: {run: "true", dir: d, needs: [a]}
+  all: {needs: [b, c, d]}
+)";
+
+void lay_out_since_jobs(const Project& project, const std::string& prefix = "") {
+  project.write(prefix + "assay.yml", since_jobs);
+  for (const char* path : {"a/f", "ab/f", "b/f", "c/f", "d/f", "shared/x.h", "data/read", "data/other", "listed/f"}) {
+    project.write(prefix + path, path);
+  }
+  project.commit();
+  project.git({"checkout", "-qb", "topic"});
+}
+
+std::string selected_since_main(const Project& project, const With& with = {}) {
+  std::set<std::string> names;
+  const Json report = project.run({"--since", "main"}, with).json();
+  for (const Json& job : report["jobs"]) {
+    if (job["state"] != "not_selected") {
+      names.insert(job["name"].get<std::string>());
+    }
+  }
+
+  std::string text;
+  for (const std::string& name : names) {
+    text += (text.empty() ? "" : " ") + name;
+  }
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE("--since selects by folder, declared input, observed input and need") {
+  const auto [change, selected] = GENERATE(table<std::string, std::string>({
+      {"echo > ab/f; echo > data/other; echo > listed/f; touch a/f shared/x.c; mkdir a/dist; touch a/dist/x", ""},
+      {"echo > a/f; git add -A", "a d"},
+      {"touch 'd/ü \"new'", "a d"},
+      {"git mv b/f ab/moved", "b"},
+      {"rm shared/x.h", "b"},
+      {"echo > data/read", "c"},
+      {"mkdir listed/new; touch listed/new/f", "c"},
+      {"mkdir maybe; touch maybe/f", "c"},
+      {"echo >> assay.yml", "a all b c d"},
+      {"touch ab/Cargo.lock", "a all b c d"},
+  }));
+  const Project project;
+  lay_out_since_jobs(project);
+  project.run({"c"});
+  project.sh(change);
+
+  CAPTURE(change);
+  CHECK(selected_since_main(project) == selected);
+}
+
+TEST_CASE("--since counts from the merge base, in a workspace below the repository's top") {
+  const Project project;
+  lay_out_since_jobs(project, "inner/");
+  project.write("inner/b/f", "on the branch");
+  project.write("a/f", "outside the workspace");
+  project.commit();
+
+  project.git({"checkout", "-q", "main"});
+  project.write("inner/a/f", "on main");
+  project.commit();
+  project.git({"checkout", "-q", "topic"});
+
+  CHECK(selected_since_main(project, {.folder = "inner"}) == "b");
+}
+
+TEST_CASE("--since never passes by running nothing when it cannot tell") {
+  const Project project;
+  lay_out_since_jobs(project);
+  project.git({"checkout", "-q", "--orphan", "unrelated"});
+  project.commit("Another root");
+
+  CHECK(selected_since_main(project) == "a all b c d");
+  CHECK_THAT(project.run({"--since", "main"}).err, Contains("no merge base"));
+  CHECK_THAT(project.assay({"run", "--since", "origin/main"}, {.status = 2}).err, Contains("names no commit"));
+
+  project.remove(".git");
+  CHECK_THAT(project.assay({"run", "--since", "main"}, {.status = 2}).err, Contains("cannot tell what changed"));
+}
+
+TEST_CASE("--since follows a package that has no job of its own") {
+  const Project project;
+  project.write("package.json", R"({"workspaces": ["p/*"]})");
+  project.write("p/ui/package.json", "{}");
+  project.write("p/app/package.json", R"({"dependencies": {"ui": "*"}, "scripts": {"test": "true"}})");
+  project.write("p/other/package.json", R"({"scripts": {"test": "true"}})");
+  project.configure("packages: {jobs: {test: {}}}");
+  project.commit();
+  project.write("p/ui/button.ts");
+
+  CHECK(selected_since_main(project) == "app#test");
+}
+
+TEST_CASE("with --since, runners whose caches differ still agree on the split") {
+  const Project project;
+  lay_out_since_jobs(project);
+  project.run({"c"});
+  project.sh("echo > data/read; touch b/new d/new");
+
+  const Finished warm = project.run({"--since", "main", "--shard", "1/2"});
+  const Finished cold =
+      project.run({"--since", "main", "--shard", "2/2"}, {.env = {{"ASSAY_CACHE_DIR", project.tmp() + "/cold"}}});
+  for (const char* name : {"b", "d"}) {
+    CHECK((warm.job(name)["state"] == "passed") != (cold.job(name)["state"] == "passed"));
+  }
+}
+
+}  // namespace assay::test

@@ -1,0 +1,150 @@
+// `--watch`. That a change starts no run is shown by the counts after a later change, which does.
+#include <csignal>
+
+#include "tests/harness/project.hpp"
+
+namespace assay::test {
+namespace {
+
+class Watching {
+ public:
+  explicit Watching(const Project& project, Words jobs = {}) : process_(start(project, std::move(jobs))) {}
+
+  /// Waits until it has come to rest once more.
+  void await_rest() {
+    wait_until("the watch to come to rest", [&] {
+      const std::size_t found = process_.err().find("watching for changes", seen_);
+      seen_ = found == std::string::npos ? seen_ : found + 1;
+      return found != std::string::npos;
+    });
+  }
+
+  void await_output(std::string_view text) const { process_.await_output(text); }
+
+  std::string stop() {
+    process_.signal(SIGINT);
+    return process_.finish(128 + SIGINT).err;
+  }
+
+ private:
+  static Started start(const Project& project, Words jobs) {
+    jobs.insert(jobs.begin(), {"run", "--watch"});
+    return project.start(jobs);
+  }
+
+  Started process_;
+  std::size_t seen_ = 0;
+};
+
+}  // namespace
+
+TEST_CASE("--watch reruns just the affected jobs, for each way of saving") {
+  const Project project;
+  project.write("a/f", "0");
+  project.write("b/f", "0");
+  project.configure(R"(
+    jobs:
+      a: {run: "tally a; mkdir -p dist; cat $(find . -name f) /dev/null > dist/all", dir: a}
+      b: {run: tally b, dir: b}
+  )");
+  Watching watching(project);
+  watching.await_rest();
+
+  const auto built_after = [&](const std::string& change, const std::string& content) {
+    project.sh(change);
+    wait_until(change, [&] { return project.read("a/dist/all") == content; });
+    return project.executions("b");
+  };
+  CHECK(built_after("printf 1 > a/f", "1") == 1);
+  CHECK(built_after("printf 2 > a/.f.tmp; mv a/.f.tmp a/f", "2") == 1);
+  CHECK(built_after("rm a/f; mkdir -p a/x/y; printf 3 > a/x/y/f", "3") == 1);
+  CHECK(built_after("mv a/x a/z; printf 4 > a/z/y/f", "4") == 1);
+  CHECK(built_after("rm -r a/z/y; mkdir a/z/y; printf 5 > a/z/y/f", "5") == 1);
+  CHECK(built_after("touch b/.f.swp b/f~; printf 6 > a/z/y/f", "6") == 1);
+  CHECK(built_after("mv a/z ../gone", "") == 1);
+  watching.stop();
+}
+
+TEST_CASE("--watch is not triggered by outputs, declared or observed") {
+  const std::string cache = GENERATE(as<std::string>(), "true", "{outputs: [made/deep]}");
+  const Project project;
+  project.write("src/a", "0");
+  project.configure("jobs: {after: {run: tally after, needs: [build]}, build: {cache: " + cache +
+                    ", run: mkdir -p made/deep; cp src/a made/deep/$(cat src/a)}}");
+  Watching watching(project);
+  watching.await_rest();
+
+  project.write("src/new", "1");
+  project.sh("mv src/new src/a");
+  wait_until("the output", [&] { return project.exists("made/deep/1"); });
+  watching.await_rest();
+
+  CHECK(watching.stop().find("made/") == std::string::npos);
+  CHECK(project.executions("after") == 2);
+}
+
+TEST_CASE("--watch comes to rest beside an uncached job that writes a new log each time") {
+  const Project project;
+  project.configure("jobs: {build: {run: tally build; date +%N > log.txt}}");
+  Watching watching(project);
+  watching.await_rest();
+
+  CHECK_THAT(watching.stop(), Contains("log.txt changes during every run"));
+  CHECK(project.executions() == 3);
+}
+
+TEST_CASE("--watch cancels a run that an edit has outdated, and finishes what that run left") {
+  Project project;
+  const Gate& gate = project.gate("slow");
+  project.write("a/f", "0");
+  project.write("b/f", "0");
+  project.configure(R"(
+    jobs:
+      a: {run: "read v < f; gate slow; tally a$v", dir: a, locks: [one]}
+      b: {run: gate slow; tally b, dir: b, locks: [one]}
+  )");
+  project.commit();
+  Watching watching(project);
+
+  for (int edit = 1; edit <= 5; ++edit) {
+    gate.await_arrivals(edit);
+    project.write("a/f", std::to_string(edit));
+  }
+  gate.await_arrivals(6);
+  gate.open();
+  watching.await_rest();
+  watching.stop();
+
+  CHECK((project.executions("a0") == 0 && project.executions("a4") == 0));
+  CHECK((project.executions("a5") == 1 && project.executions("b") == 1));
+}
+
+TEST_CASE("--watch reloads the configuration, and outlives a broken one") {
+  const Project project;
+  project.configure("jobs: {build: {run: 'false'}}");
+  Watching watching(project);
+  watching.await_rest();
+
+  project.configure("jobs: {build: {rnu: 'true'}}");
+  watching.await_output("did you mean `run`?");
+  project.configure("jobs: {other: {run: tally other}}");
+  wait_until("the new job", [&] { return project.executions("other") > 0; });
+
+  CHECK_THAT(watching.stop(), Contains("failing: build"));
+}
+
+TEST_CASE("--watch restarts a named service after an edit") {
+  const Project project;
+  project.configure("jobs: {dev: {run: exec sleeper, service: true}}");
+  Watching watching(project, {"dev"});
+  const pid_t first = project.sleepers(1).front();
+
+  project.write("src/new.txt", "x");
+  const pid_t second = project.sleepers(2).back();
+  CHECK_FALSE(is_alive(first));
+
+  watching.stop();
+  CHECK_FALSE(is_alive(second));
+}
+
+}  // namespace assay::test
