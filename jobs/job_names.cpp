@@ -1,6 +1,7 @@
 #include "jobs/job_names.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "support/text.hpp"
@@ -31,6 +32,7 @@ void JobNames::add(std::string_view name) {
   if (bare_name(name) != name) {
     in_packages_[bare_name(name)].push_back(names_.size());
   }
+  by_package_[package_name(name)].push_back(names_.size());
   names_.push_back(name);
 }
 
@@ -39,21 +41,30 @@ std::optional<JobIndex> JobNames::exactly(std::string_view name) const {
   return found == positions_.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::vector<JobIndex> JobNames::matching(std::string_view pattern, bool root_only) const {
+  // A template's pattern is asked about once for each package, so it must not be tried on the jobs of them all.
+  std::vector<JobIndex> jobs;
+  if (!root_only && pattern.find('*') < pattern.find('#')) {
+    jobs.resize(names_.size());
+    std::iota(jobs.begin(), jobs.end(), 0);
+  } else if (const auto found = by_package_.find(root_only ? "" : package_name(pattern)); found != by_package_.end()) {
+    jobs = found->second;
+  }
+
+  std::erase_if(jobs, [&](JobIndex job) {
+    return !name_matches(pattern, names_[job]) && !name_matches(pattern, bare_name(names_[job]));
+  });
+  return jobs;
+}
+
 std::vector<JobIndex> JobNames::meant_by(std::string_view name) const {
   const bool root_only = name.starts_with(root_job_prefix);
   name.remove_prefix(root_only ? root_job_prefix.size() : 0);
-  std::vector<JobIndex> meant;
-
   if (name.find('*') != std::string_view::npos) {
-    for (JobIndex job = 0; job < names_.size(); ++job) {
-      const bool matches = name_matches(name, names_[job]) || name_matches(name, bare_name(names_[job]));
-      if (matches && (!root_only || package_name(names_[job]).empty())) {
-        meant.push_back(job);
-      }
-    }
-    return meant;
+    return matching(name, root_only);
   }
 
+  std::vector<JobIndex> meant;
   if (const auto found = in_packages_.find(name); !root_only && found != in_packages_.end()) {
     meant = found->second;
   }

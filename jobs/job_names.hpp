@@ -47,10 +47,12 @@ class JobNames {
 
  private:
   void add(std::string_view name);
+  [[nodiscard]] std::vector<JobIndex> matching(std::string_view pattern, bool root_only) const;
 
   std::vector<std::string_view> names_;
   std::unordered_map<std::string_view, JobIndex> positions_;
   std::unordered_map<std::string_view, std::vector<JobIndex>> in_packages_;  ///< By bare name.
+  std::unordered_map<std::string_view, std::vector<JobIndex>> by_package_;   ///< The root is "".
 };
 
 }  // namespace assay

@@ -6,6 +6,7 @@
 #include "jobs/config/job_reader.hpp"
 #include "jobs/config/linking.hpp"
 #include "jobs/config/output_rules.hpp"
+#include "jobs/config/sections.hpp"
 #include "jobs/packages/discovery.hpp"
 #include "jobs/packages/templates.hpp"
 #include "support/error.hpp"

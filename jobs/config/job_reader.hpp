@@ -1,7 +1,6 @@
 // Reads the keys of one job.
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -24,10 +23,5 @@ bool is_plain_group(const Definition& definition);
 
 /// The jobs or checks of a map.
 std::vector<Draft> read_jobs(const Value& jobs, Keys keys, Manifests& manifests);
-
-GlobSet read_globs(const Value& list, const std::string& folder);
-std::vector<Arguments> read_commands(const Value& list);
-std::vector<std::string> read_variable_patterns(const Value& list);
-std::vector<std::shared_ptr<const Matcher>> read_matchers(const Value& list);
 
 }  // namespace assay

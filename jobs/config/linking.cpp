@@ -10,6 +10,7 @@
 namespace assay {
 namespace {
 
+constexpr std::size_t most_needs = 1'000'000;
 constexpr JobIndex no_job = std::numeric_limits<JobIndex>::max();
 
 struct NeedEdge {
@@ -179,8 +180,15 @@ NeedGraph resolve_needs(const std::vector<Draft>& drafts, const std::vector<Pack
   const NeedResolver resolver(drafts, packages);
   NeedGraph graph;
   graph.reserve(drafts.size());
+  std::size_t edges = 0;
+
   for (JobIndex job = 0; job < drafts.size(); ++job) {
-    graph.push_back(resolver.needs_of(job));
+    edges += graph.emplace_back(resolver.needs_of(job)).size();
+    if (const Value needs = drafts[job].definition["needs"]; needs && edges > most_needs) {
+      needs.reject_key(fmt::format("the jobs have more than the limit of {} needs in all", most_needs),
+                       "let them need one group, in place of each of its jobs");
+      return NeedGraph(drafts.size());
+    }
   }
   return bypass_absent_jobs(graph, drafts);
 }

@@ -1,5 +1,5 @@
 // Reads a job's `problems`: built-in matchers by name, and users' own in VS Code's form.
-#include "jobs/config/job_reader.hpp"
+#include "jobs/config/sections.hpp"
 #include "jobs/problems/matcher.hpp"
 #include "support/error.hpp"
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <set>
 
-#include "jobs/init/proposal.hpp"
+#include "jobs/init/finishing.hpp"
 #include "jobs/init/purpose.hpp"
 #include "jobs/init/turbo.hpp"
 #include "jobs/job_names.hpp"
@@ -13,9 +13,6 @@
 
 namespace assay {
 namespace {
-
-constexpr std::array<std::string_view, 9> usual_defaults{
-    "build", "lint", "typecheck", "type-check", "check-types", "check", "format:check", "test", "test:unit"};
 
 /// The package manager runs these by itself.
 constexpr std::array<std::string_view, 14> lifecycle_scripts{
@@ -42,17 +39,17 @@ bool is_started_by_hand(const Value& scripts, std::string_view name) {
 }
 
 /// Builds and checks stay cached if they were. So does anything else that is known to write outputs.
-ProposedJob settle_caching(TurboTask task, Purpose purpose) {
+ProposedJob settle_caching(TurboTask task, ScriptPurpose purpose) {
   ProposedJob& job = task.job;
-  const bool fits =
-      purpose == Purpose::build || purpose == Purpose::check || (purpose == Purpose::unknown && task.has_outputs);
+  const bool fits = purpose == ScriptPurpose::build || purpose == ScriptPurpose::check ||
+                    (purpose == ScriptPurpose::unknown && task.has_outputs);
 
-  job.service = job.service || purpose == Purpose::server;
+  job.service = job.service || purpose == ScriptPurpose::server;
   if (job.service) {
     job.comment = "runs until Ctrl-C";
   } else if (job.cached && !fits) {
-    job.comment = purpose == Purpose::effect ? "acts on something, so it always runs"
-                                             : "add `cache: true` if it only builds or checks";
+    job.comment = purpose == ScriptPurpose::effect ? "acts on something, so it always runs"
+                                                   : "add `cache: true` if it only builds or checks";
   }
   job.harmless = fits && !job.service;
   job.cached = job.cached && job.harmless;
@@ -77,12 +74,20 @@ class ScriptSurvey {
       }
     }
 
-    drop_unknown_needs();
-    choose_defaults();
+    for (const std::string& need : drop_unknown_needs(*proposal_, packages_)) {
+      if (turbo_.exist()) {
+        proposal_->note(fmt::format("turbo.json: the dependency on `{}`, which is no script's task", need));
+      }
+    }
+    choose_defaults(*proposal_);
   }
 
  private:
   [[nodiscard]] Value scripts_in(const std::string& folder) const { return manifests_->in(folder)["scripts"]; }
+
+  [[nodiscard]] ScriptPurpose purpose_in(const Package& package, const std::string& name) const {
+    return purpose_of(name, script_words(scripts_in(package.dir), name));
+  }
 
   [[nodiscard]] std::vector<std::string> usable_names(const std::vector<Package>& packages) const {
     std::vector<std::string> names;
@@ -107,11 +112,11 @@ class ScriptSurvey {
   }
 
   /// Without Turborepo's word for it, a script needs the builds of its package's dependencies, and a test its own.
-  [[nodiscard]] TurboTask usual_task(const std::string& name, Purpose purpose, bool in_package) const {
+  [[nodiscard]] static TurboTask usual_task(const std::string& name, ScriptPurpose purpose, bool in_package) {
     TurboTask task{.job = {.cached = true}};
-    if (name.starts_with("test") && purpose == Purpose::check) {
+    if (name.starts_with("test") && purpose == ScriptPurpose::check) {
       task.job.needs = {"build"};
-    } else if (in_package && purpose != Purpose::effect) {
+    } else if (in_package && purpose != ScriptPurpose::effect) {
       task.job.needs = {"^build"};
     }
     return task;
@@ -129,7 +134,8 @@ class ScriptSurvey {
     }
   }
 
-  ProposedJob finish(const TurboTask& task, std::string name, Purpose purpose, const ProposedJob& extras) const {
+  [[nodiscard]] ProposedJob finish(const TurboTask& task, std::string name, ScriptPurpose purpose,
+                                   const ProposedJob& extras) const {
     ProposedJob job = settle_caching(task, purpose);
     job.name = std::move(name);
     job.problems = extras.problems;
@@ -157,7 +163,7 @@ class ScriptSurvey {
       return;
     }
 
-    const Purpose purpose = purpose_of(name, words);
+    const ScriptPurpose purpose = purpose_of(name, words);
     ProposedJob extras;
     gather_extras("", name, extras);
     ProposedJob job = finish(task.value_or(usual_task(name, purpose, false)), name, purpose, extras);
@@ -173,76 +179,27 @@ class ScriptSurvey {
 
   void propose_template(const std::string& name) {
     std::vector<const Package*> owners;
+    std::set<ScriptPurpose> purposes;
     ProposedJob extras;
     for (const Package& package : packages_) {
       if (scripts_in(package.dir)[name]) {
         owners.push_back(&package);
+        purposes.insert(purpose_in(package, name));
         gather_extras(package.dir, name, extras);
       }
     }
 
-    const Purpose named = purpose_of(name, {});
-    std::optional<TurboTask> shared = turbo_.exist() ? turbo_.task(name) : usual_task(name, named, true);
+    const ScriptPurpose usual = purposes.size() == 1 ? *purposes.begin() : purpose_of(name, {});
+    std::optional<TurboTask> shared = turbo_.exist() ? turbo_.task(name) : usual_task(name, usual, true);
     if (shared) {
       shared->job.cached = shared->job.cached && !owners.empty();
-      proposal_->templates.push_back(finish(*shared, name, named, extras));
+      proposal_->templates.push_back(finish(*shared, name, usual, extras));
     }
 
     for (const Package* package : owners) {
       if (const auto task = turbo_.exist() ? turbo_.task_in(*package, name) : shared) {
-        const Purpose purpose = purpose_of(name, script_words(scripts_in(package->dir), name));
+        const ScriptPurpose purpose = purpose_in(*package, name);
         proposal_->templates.push_back(finish(*task, name_in_package(package->name, name), purpose, extras));
-      }
-    }
-  }
-
-  void drop_unknown_needs() {
-    std::set<std::string, std::less<>> known;
-    for (const ProposedJob& job : proposal_->templates) {
-      const std::string name(bare_name(job.name));
-      known.insert({name, '^' + name});
-      for (const Package& package : job.name == name ? packages_ : std::vector<Package>()) {
-        known.insert(name_in_package(package.name, name));
-      }
-      known.insert(job.name);
-    }
-    drop_needs_beyond(known, proposal_->templates);
-
-    for (const ProposedJob& job : proposal_->jobs) {
-      known.insert(job.name);
-    }
-    drop_needs_beyond(known, proposal_->jobs);
-  }
-
-  void drop_needs_beyond(const std::set<std::string, std::less<>>& known, std::vector<ProposedJob>& jobs) const {
-    const auto is_unknown = [&](const std::string& need) {
-      const auto is_named = [&](const ProposedJob& job) { return std::string(root_job_prefix) + job.name == need; };
-      const bool unknown = !known.contains(need) && std::ranges::none_of(proposal_->jobs, is_named);
-      if (unknown && turbo_.exist()) {
-        proposal_->note(fmt::format("turbo.json: the dependency on `{}`, which is no script's task", need));
-      }
-      return unknown;
-    };
-
-    for (ProposedJob& job : jobs) {
-      std::erase_if(job.needs, is_unknown);
-    }
-  }
-
-  /// A bare `assay run` must be harmless, so a name is no default if it ever serves or acts on something.
-  void choose_defaults() {
-    for (const std::string_view name : usual_defaults) {
-      bool exists = false;
-      bool harmless = true;
-      for (const auto* jobs : {&proposal_->jobs, &proposal_->templates}) {
-        for (const ProposedJob& job : *jobs) {
-          const bool is_real = jobs == &proposal_->jobs || bare_name(job.name) != job.name;
-          exists = exists || (is_real && bare_name(job.name) == name);
-          harmless = harmless && (bare_name(job.name) != name || !is_real || job.harmless);
-        }
-      }
-      if (exists && harmless) {
-        proposal_->defaults.emplace_back(name);
       }
     }
   }

@@ -55,22 +55,22 @@ ScriptWords words_of_name(std::string_view name) {
   return words_between(spaced, ":-_./");
 }
 
-Purpose purpose_by_name(const ScriptWords& name) {
+ScriptPurpose purpose_by_name(const ScriptWords& name) {
   if (mentions(name, effect_names)) {
-    return Purpose::effect;
+    return ScriptPurpose::effect;
   }
   // `build:dev` and `test:server` end, and `build:watch` and `dev:test` do not.
   if (!name.empty() &&
       (mentions(name, "watch") || (mentions({name.front()}, server_names) && !mentions(name, "build")))) {
-    return Purpose::server;
+    return ScriptPurpose::server;
   }
   if (mentions(name, check_names)) {
-    return Purpose::check;
+    return ScriptPurpose::check;
   }
   if (mentions(name, "format fmt prettier")) {
-    return Purpose::effect;
+    return ScriptPurpose::effect;
   }
-  return mentions(name, build_names) ? Purpose::build : Purpose::unknown;
+  return mentions(name, build_names) ? ScriptPurpose::build : ScriptPurpose::unknown;
 }
 
 }  // namespace
@@ -100,17 +100,17 @@ std::vector<std::string> script_words(const Value& scripts, std::string_view nam
   return words;
 }
 
-Purpose purpose_of(std::string_view name, const std::vector<std::string>& words) {
-  const Purpose named = purpose_by_name(words_of_name(name));
-  if (named == Purpose::server || mentions(words, server_words)) {
-    return Purpose::server;
+ScriptPurpose purpose_of(std::string_view name, const std::vector<std::string>& words) {
+  const ScriptPurpose named = purpose_by_name(words_of_name(name));
+  if (named == ScriptPurpose::server || mentions(words, server_words)) {
+    return ScriptPurpose::server;
   }
   if (mentions(words, effect_words)) {
-    return Purpose::effect;
+    return ScriptPurpose::effect;
   }
 
   const bool only_reports = mentions(words_of_name(name), "format fmt prettier") && mentions(words, "--check");
-  return only_reports ? Purpose::check : named;
+  return only_reports ? ScriptPurpose::check : named;
 }
 
 bool delegates(const std::vector<std::string>& words) {

@@ -10,13 +10,13 @@
 
 namespace assay {
 
-enum class Purpose : std::uint8_t { build, check, unknown, effect, server };
+enum class ScriptPurpose : std::uint8_t { build, check, unknown, effect, server };
 
 /// The words of a script, of its hooks, and of the scripts that it runs through a package manager.
 std::vector<std::string> script_words(const Value& scripts, std::string_view name);
 
 /// A name can make a script a build or a check. Its words can only speak against that.
-Purpose purpose_of(std::string_view name, const std::vector<std::string>& words);
+ScriptPurpose purpose_of(std::string_view name, const std::vector<std::string>& words);
 
 /// Whether it only starts another task runner, or the scripts of other packages.
 bool delegates(const std::vector<std::string>& words);

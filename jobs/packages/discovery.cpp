@@ -4,7 +4,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "jobs/config/job_reader.hpp"
+#include "jobs/config/sections.hpp"
 #include "support/error.hpp"
 #include "support/file_status.hpp"
 #include "support/paths.hpp"

@@ -33,11 +33,11 @@ std::string npmrc_setting(const std::string& root, std::string_view name) {
 }
 
 /// By `packageManager: NAME@VERSION+HASH`, else by the files that each manager leaves.
-PackageManager identify_manager(Manifests& manifests) {
+NodePackageManager identify_manager(Manifests& manifests) {
   const auto has = [&](std::string_view name) { return status_of(join_path(manifests.root(), name)).exists(); };
   const std::vector<std::string_view> declared = split(manifests.in("")["packageManager"].typed(), '@');
 
-  PackageManager manager;
+  NodePackageManager manager;
   if (declared.size() >= 2) {
     manager.name = declared[0];
     manager.version = declared[1].substr(0, declared[1].find('+'));
@@ -58,8 +58,8 @@ bool pnpm_runs_hooks(Manifests& manifests, unsigned major) {
   return setting.empty() ? major == 0 || major >= 9 : setting == "true";
 }
 
-PackageManager detect_manager(Manifests& manifests) {
-  PackageManager manager = identify_manager(manifests);
+NodePackageManager detect_manager(Manifests& manifests) {
+  NodePackageManager manager = identify_manager(manifests);
   const unsigned major = major_version(manager.version);
 
   if (manager.name == "npm") {
@@ -88,7 +88,7 @@ Value Manifests::in(const std::string& folder) {
   return file(join_path(folder, "package.json"));
 }
 
-const PackageManager& Manifests::manager() {
+const NodePackageManager& Manifests::manager() {
   if (!manager_) {
     manager_ = detect_manager(*this);
   }

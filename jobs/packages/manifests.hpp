@@ -10,7 +10,7 @@
 
 namespace assay {
 
-struct PackageManager {
+struct NodePackageManager {
   std::string name = "npm";
   std::string version;         ///< Empty unless `packageManager` gives it.
   bool runs_hooks = true;      ///< Whether `preNAME` and `postNAME` run around a script.
@@ -29,13 +29,13 @@ class Manifests {
   /// The folder's package.json.
   Value in(const std::string& folder);
 
-  const PackageManager& manager();
+  const NodePackageManager& manager();
 
  private:
   std::string root_;
   Mistakes* mistakes_;
   std::unordered_map<std::string, Document> documents_;
-  std::optional<PackageManager> manager_;
+  std::optional<NodePackageManager> manager_;
 };
 
 }  // namespace assay

@@ -24,7 +24,7 @@ void export_manifest_field(Environment& env, const std::string& name, const Valu
   }
 }
 
-void export_script_variables(Job& job, const Value& manifest, const PackageManager& manager) {
+void export_script_variables(Job& job, const Value& manifest, const NodePackageManager& manager) {
   for (const std::string_view field : {"name", "version", "config", "engines", "bin"}) {
     if (const Value value = manifest[field]) {
       export_manifest_field(job.env, std::string("npm_package_").append(field), value);
@@ -72,7 +72,7 @@ bool use_script(Job& job, const std::string& name, Manifests& manifests) {
     return false;
   }
 
-  const PackageManager& manager = manifests.manager();
+  const NodePackageManager& manager = manifests.manager();
   job.env["npm_lifecycle_event"] = name;
   job.env["npm_lifecycle_script"] = *text;
   if (manager.plug_and_play) {

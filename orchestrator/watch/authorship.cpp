@@ -29,9 +29,8 @@ std::optional<Digest> Authorship::content_of(const std::string& path) const {
   }
 }
 
-bool Authorship::is_a_persons(const Record& record, Relevance relevance) {
-  return record.edited_by_hand || relevance == Relevance::tracked ||
-         (relevance == Relevance::input && !record.made_in_a_run);
+bool Authorship::is_a_persons(const Record& record, PathRole role) {
+  return record.edited_by_hand || role == PathRole::tracked || (role == PathRole::input && !record.made_in_a_run);
 }
 
 void Authorship::note_edit_by_hand(const std::string& path) {
@@ -50,22 +49,22 @@ bool Authorship::is_taken_for_output(const std::string& path) const {
   return found != records_.end() && !found->second.edited_by_hand && found->second.streak >= streak_of_an_output;
 }
 
-bool Authorship::is_edit(const PathChange& change, Relevance relevance) {
+bool Authorship::is_edit(const PathChange& change, PathRole role) {
   Record& record = records_[change.path];
   record.made_in_a_run = record.made_in_a_run || !change.before.exists();
 
   // A file that is gone or empty may be half-way through `rm` or `>`.
   const bool is_whole = change.after.exists() && change.after.size > 0;
-  const bool is_first = relevance == Relevance::unknown && !record.made_in_a_run && record.streak == 0;
-  return is_whole && (is_a_persons(record, relevance) || is_first) && has_changed(change.path);
+  const bool is_first = role == PathRole::unknown && !record.made_in_a_run && record.streak == 0;
+  return is_whole && (is_a_persons(record, role) || is_first) && has_changed(change.path);
 }
 
-bool Authorship::calls_for_run(const PathChange& change, Relevance relevance) {
+bool Authorship::calls_for_run(const PathChange& change, PathRole role) {
   Record& record = records_[change.path];
   const std::optional<Digest> earlier = std::exchange(record.content, content_of(change.path));
   const bool came_and_went = !change.before.exists() && !change.after.exists();
-  const bool persons = is_a_persons(record, relevance);
-  if (came_and_went || (earlier && earlier == record.content) || (relevance == Relevance::scratch && !persons)) {
+  const bool persons = is_a_persons(record, role);
+  if (came_and_went || (earlier && earlier == record.content) || (role == PathRole::scratch && !persons)) {
     return false;
   }
 

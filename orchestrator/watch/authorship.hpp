@@ -25,14 +25,14 @@ class Authorship {
   void note_edit_by_hand(const std::string& path);
 
   /// For a change during a run: whether it is an edit, for which to cancel. If not, `close_run` has the last word.
-  bool is_edit(const PathChange& change, Relevance relevance);
+  bool is_edit(const PathChange& change, PathRole role);
 
   /// Whether its content may differ from what the latest run found.
   [[nodiscard]] bool has_changed(const std::string& path) const;
   [[nodiscard]] bool is_taken_for_output(const std::string& path) const;
 
   /// For each change of the run that has ended: whether it calls for another.
-  bool calls_for_run(const PathChange& change, Relevance relevance);
+  bool calls_for_run(const PathChange& change, PathRole role);
 
   /// After the last of those. Returns what the user should be told.
   std::vector<std::string> close_run();
@@ -46,7 +46,7 @@ class Authorship {
   };
 
   [[nodiscard]] std::optional<Digest> content_of(const std::string& path) const;
-  static bool is_a_persons(const Record& record, Relevance relevance);
+  static bool is_a_persons(const Record& record, PathRole role);
 
   std::string root_;
   std::map<std::string, Record> records_;

@@ -31,19 +31,19 @@ bool is_folder_change(const PathChange& change) {
 
 struct WeighedChange {
   PathChange change;
-  Relevance relevance = Relevance::none;
+  PathRole role = PathRole::none;
 };
 
 /// Those that matter at all.
 std::vector<WeighedChange> weigh_changes(WatchScope& scope, const std::vector<PathChange>& changes) {
   std::vector<std::string> paths;
   std::ranges::transform(changes, std::back_inserter(paths), &PathChange::path);
-  const std::vector<Relevance> relevances = scope.relevance_of(paths);
+  const std::vector<PathRole> roles = scope.roles_of(paths);
 
   std::vector<WeighedChange> weighed;
   for (std::size_t at = 0; at < changes.size(); ++at) {
-    if (relevances[at] != Relevance::none) {
-      weighed.push_back({changes[at], relevances[at]});
+    if (roles[at] != PathRole::none) {
+      weighed.push_back({changes[at], roles[at]});
     }
   }
   return weighed;
@@ -67,36 +67,36 @@ void Edits::look() {
     return;
   }
 
-  for (const auto& [change, relevance] : weigh_changes(*scope_, changes)) {
+  for (const auto& [change, role] : weigh_changes(*scope_, changes)) {
     authorship_.note_edit_by_hand(change.path);
     accept(change);
   }
 }
 
-bool Edits::counts_at_once(const Run& run, const PathChange& change, Relevance relevance) {
+bool Edits::counts_at_once(const Run& run, const PathChange& change, PathRole role) {
   if (is_folder_change(change)) {
     return false;
   }
-  if (authorship_.is_edit(change, relevance)) {
+  if (authorship_.is_edit(change, role)) {
     return true;
   }
-  if (!run.endless || (relevance != Relevance::tracked && authorship_.is_taken_for_output(change.path))) {
+  if (!run.endless || (role != PathRole::tracked && authorship_.is_taken_for_output(change.path))) {
     return false;
   }
 
-  if (relevance != Relevance::scratch && run.age.elapsed() > service_start_time) {
+  if (role != PathRole::scratch && run.age.elapsed() > service_start_time) {
     authorship_.note_edit_by_hand(change.path);
     return true;
   }
-  return relevance != Relevance::scratch && authorship_.has_changed(change.path);
+  return role != PathRole::scratch && authorship_.has_changed(change.path);
 }
 
 void Edits::look_during(Run& run, const std::vector<PathChange>& changes) {
   Changes edits;
-  for (const auto& [change, relevance] : weigh_changes(*scope_, changes)) {
+  for (const auto& [change, role] : weigh_changes(*scope_, changes)) {
     PathChange& whole = run.undecided.try_emplace(change.path, change).first->second;
     whole.after = change.after;
-    if (counts_at_once(run, whole, relevance)) {
+    if (counts_at_once(run, whole, role)) {
       add_path_change(edits, change);
       accept(change);
     }
@@ -123,8 +123,8 @@ std::vector<std::string> Edits::end_run() {
   }
 
   // They are weighed again, since the cache now knows what the jobs wrote.
-  for (const auto& [change, relevance] : weigh_changes(*scope_, changes)) {
-    if (!is_folder_change(change) && authorship_.calls_for_run(change, relevance)) {
+  for (const auto& [change, role] : weigh_changes(*scope_, changes)) {
+    if (!is_folder_change(change) && authorship_.calls_for_run(change, role)) {
       accept(change);
     }
   }

@@ -44,7 +44,7 @@ class Edits {
     std::map<std::string, PathChange> undecided;  ///< Each from the start of the run.
   };
 
-  bool counts_at_once(const Run& run, const PathChange& change, Relevance relevance);
+  bool counts_at_once(const Run& run, const PathChange& change, PathRole role);
   void look_during(Run& run, const std::vector<PathChange>& changes);
   void accept(const PathChange& change);
 

@@ -94,25 +94,25 @@ std::vector<bool> WatchScope::enters(const std::vector<std::string>& folders) {
   return entered;
 }
 
-std::vector<Relevance> WatchScope::relevance_of(const std::vector<std::string>& files) {
+std::vector<PathRole> WatchScope::roles_of(const std::vector<std::string>& files) {
   const std::vector<GitStanding> standings = git_.standing_of(files);
-  std::vector<Relevance> relevances;
+  std::vector<PathRole> roles;
 
   for (std::size_t at = 0; at < files.size(); ++at) {
     const std::string& path = files[at];
     if (is_never_source(path) || written_.contains(path)) {
-      relevances.push_back(Relevance::none);
+      roles.push_back(PathRole::none);
     } else if (standings[at] == GitStanding::tracked || path == workspace_.config_file) {
-      relevances.push_back(Relevance::tracked);
+      roles.push_back(PathRole::tracked);
     } else if (standings[at] == GitStanding::ignored) {
-      relevances.push_back(is_input(path) ? Relevance::scratch : Relevance::none);
+      roles.push_back(is_input(path) ? PathRole::scratch : PathRole::none);
     } else if (any_cached_job([&](const CacheRules& rules) { return rules.ignore.covers(path); })) {
-      relevances.push_back(Relevance::scratch);
+      roles.push_back(PathRole::scratch);
     } else {
-      relevances.push_back(is_input(path) ? Relevance::input : Relevance::unknown);
+      roles.push_back(is_input(path) ? PathRole::input : PathRole::unknown);
     }
   }
-  return relevances;
+  return roles;
 }
 
 std::vector<bool> WatchScope::affected_by(const Changes& changes) const {

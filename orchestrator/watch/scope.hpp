@@ -12,7 +12,7 @@
 
 namespace assay {
 
-enum class Relevance : std::uint8_t {
+enum class PathRole : std::uint8_t {
   none,     ///< An output, an editor's backup, or an ignored file that no job reads.
   scratch,  ///< A job may read it, but it is the kind of file that jobs write.
   unknown,
@@ -34,7 +34,7 @@ class WatchScope {
   void learn_from(const Plan& round);
 
   std::vector<bool> enters(const std::vector<std::string>& folders);
-  std::vector<Relevance> relevance_of(const std::vector<std::string>& files);
+  std::vector<PathRole> roles_of(const std::vector<std::string>& files);
 
   /// For each job of the plan.
   [[nodiscard]] std::vector<bool> affected_by(const Changes& changes) const;

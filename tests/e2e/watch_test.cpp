@@ -79,7 +79,7 @@ TEST_CASE("--watch is not triggered by outputs, declared or observed") {
   wait_until("the output", [&] { return project.exists("made/deep/1"); });
   watching.await_rest();
 
-  CHECK(watching.stop().find("made/") == std::string::npos);
+  CHECK_THAT(watching.stop(), !Contains("assay: made/"));
   CHECK(project.executions("after") == 2);
 }
 

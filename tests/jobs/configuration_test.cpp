@@ -219,6 +219,14 @@ TEST_CASE("outputs may cover nothing that is not the job's own") {
   CHECK_THAT(found, Contains(cause));
 }
 
+TEST_CASE("needs that multiply are refused at a limit") {
+  std::string text = "jobs:\n";
+  for (int job = 0; job < 1100; ++job) {
+    text += fmt::format("  j{}: {{needs: ['*']}}\n", job);
+  }
+  CHECK_THAT(ConfiguredFolder().mistakes(text), Contains("limit of 1000000 needs"));
+}
+
 TEST_CASE("thousands of jobs load in order, and one overlap among them is found") {
   std::string text = "jobs:\n";
   for (int job = 0; job < 3000; ++job) {
