@@ -11,6 +11,8 @@
 namespace assay {
 namespace {
 
+constexpr std::string_view index_separator("\0", 1);
+
 class IndexReader {
  public:
   IndexReader(std::string_view bytes, std::size_t id_size) : rest_(bytes), id_size_(id_size) {}
@@ -24,7 +26,7 @@ class IndexReader {
     for (std::uint32_t count = number(4); count > 0 && intact_; --count) {
       add_entry();
     }
-    hash_.add({"", 1});
+    hash_.add(index_separator);
     while (rest_.size() > id_size_ && intact_) {
       add_extension();
     }
@@ -80,7 +82,7 @@ class IndexReader {
     take(version_ == 4 ? 1 : 8 - ((start - rest_.size()) % 8));
 
     intact_ = intact_ && std::min<std::size_t>(name_.size(), length_mask) == (flags & length_mask);
-    hash_.add(fmt::format("{} {} {}", flags & ~extended, more_flags, name_)).add({"", 1}).add(mode).add(id);
+    hash_.add(fmt::format("{} {} {}", flags & ~extended, more_flags, name_)).add(index_separator).add(mode).add(id);
   }
 
   /// An extension with a capital is one of git's own caches, bar the record of resolved conflicts.

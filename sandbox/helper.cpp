@@ -65,8 +65,9 @@ std::string file_to_spawn(const Program& program) {
     return name;
   }
 
-  const char* ours = std::getenv("PATH");  // NOLINT(concurrency-mt-unsafe): we never change our environment
-  const std::string_view path = program.env ? search_path_of(*program.env) : ours != nullptr ? ours : default_path;
+  const char* ours = std::getenv("PATH");
+  const std::string_view our_path = ours != nullptr ? ours : default_path;
+  const std::string_view path = program.env ? search_path_of(*program.env) : our_path;
   auto found = find_program(name, path, program.dir);
   if (!found) {
     throw SystemError(ENOENT, "cannot run " + printable(name));

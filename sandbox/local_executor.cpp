@@ -1,12 +1,12 @@
 #include "sandbox/local_executor.hpp"
 
-#include <sys/ioctl.h>
-#include <sys/resource.h>
-#include <unistd.h>
 #include <asio/io_context.hpp>
 #include <asio/posix/stream_descriptor.hpp>
 #include <asio/redirect_error.hpp>
 #include <asio/use_awaitable.hpp>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "sandbox/helper.hpp"
 #include "sandbox/supervisor/main.hpp"

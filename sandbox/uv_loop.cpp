@@ -1,10 +1,10 @@
 #include "sandbox/uv_loop.hpp"
 
-#include <unistd.h>
-#include <uv.h>
 #include <asio/io_context.hpp>
 #include <asio/posix/stream_descriptor.hpp>
 #include <asio/steady_timer.hpp>
+#include <unistd.h>
+#include <uv.h>
 
 #include <array>
 

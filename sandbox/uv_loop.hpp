@@ -6,7 +6,7 @@
 
 #include "jobs/job.hpp"
 
-struct uv_loop_s;
+struct uv_loop_s;  // NOLINT(readability-identifier-naming): libuv's name
 
 namespace asio {
 class io_context;

@@ -11,11 +11,11 @@ namespace assay {
 
 enum class CallEffect : std::uint8_t {
   // On files.
-  look,    ///< Takes the status.
-  probe,   ///< Learns something else of it.
-  open,    ///< With the flags in `detail`.
+  look,      ///< Takes the status.
+  probe,     ///< Learns something else of it.
+  open,      ///< With the flags in `detail`.
   open_how,  ///< With `open_how` at `detail`.
-  create,  ///< As `creat` does.
+  create,    ///< As `creat` does.
   list,
   execute,
   change,  ///< In place: size, mode, owner, times or attributes.
@@ -25,9 +25,9 @@ enum class CallEffect : std::uint8_t {
   link,
 
   // On the observation itself.
-  clone,  ///< With the flags in memory.
-  trace,  ///< Cannot work while we trace.
-  escape,  ///< We could not follow what comes of it.
+  clone,        ///< With the flags in memory.
+  trace,        ///< Cannot work while we trace.
+  escape,       ///< We could not follow what comes of it.
   unavailable,  ///< Fails as on a kernel without it, and programs then take a way that we can see.
 
   // On sockets.

@@ -61,7 +61,8 @@ Executable inspect_executable(const std::string& path) {
   std::memcpy(&header, buffer.data(), sizeof header);
   if (start.starts_with("#!")) {
     executable = {.interpreter = script_interpreter(start), .understood = true};
-  } else if (start.starts_with(ELFMAG) && header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_machine == native_elf_machine) {
+  } else if (start.starts_with(ELFMAG) && header.e_ident[EI_CLASS] == ELFCLASS64 &&
+             header.e_machine == native_elf_machine) {
     executable.interpreter = elf_loader(file.get(), header);
     executable.understood = true;
   }

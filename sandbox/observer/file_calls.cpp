@@ -3,8 +3,7 @@
 #include <linux/openat2.h>
 #include <sys/stat.h>
 
-#include <cstdio>
-
+#include "sandbox/observer/path_changes.hpp"
 #include "sandbox/observer/tracee.hpp"
 #include "support/text.hpp"
 
@@ -64,19 +63,20 @@ void FileCalls::record(const Call& call, const CallRule& rule) {
       execute(call.thread, locate(call, rule.first));
       break;
     case CallEffect::change:
-      alter(locate(call, rule.first));
+      record_alteration(tree_, locate(call, rule.first));
       break;
     case CallEffect::make:
-      make(locate(call, rule.first, {.creating = true}));
+      record_creation(tree_, locate(call, rule.first, {.creating = true}));
       break;
     case CallEffect::remove:
-      remove(locate(call, rule.first));
+      record_removal(tree_, locate(call, rule.first));
       break;
     case CallEffect::rename:
-      rename(call, rule);
+      record_rename(tree_, locate(call, rule.first), locate(call, rule.second, {.creating = true}),
+                    call.integer(rule.detail));
       break;
     case CallEffect::link:
-      link(call, rule);
+      record_hard_link(tree_, locate(call, rule.first), locate(call, rule.second, {.creating = true}));
       break;
     default:
       break;
@@ -100,7 +100,7 @@ std::optional<std::string> FileCalls::record_socket(pid_t thread, std::string_vi
 
   node->consult();
   if (binding) {
-    make(node);
+    record_creation(tree_, node);
   }
   return node->path();
 }
@@ -134,7 +134,8 @@ PathNode* FileCalls::locate(const Call& call, const FileOperand& operand, PathRe
   request.folder = operand.folder == no_argument ? AT_FDCWD : call.integer(operand.folder);
   request.follow = std::max(request.follow, link_treatment(call, operand));
 
-  // With an empty path, a call is about its descriptor. One that only asks learns nothing that opening it did not cover.
+  // With an empty path, a call is about its descriptor. One that only asks learns nothing that opening it did not
+  // cover.
   const bool only_asks = rule_for_call(call.number)->effect <= CallEffect::probe;
   if (!path || (path->empty() && (only_asks || operand.folder == no_argument))) {
     return nullptr;
@@ -164,14 +165,16 @@ void FileCalls::open(const Call& call, const CallRule& rule, std::uint64_t flags
     return;
   }
 
-  const bool is_file = node->kind == FileKind::file || (node->kind == FileKind::missing && (has(O_CREAT) || node->may_exist()));
+  const bool is_file =
+      node->kind == FileKind::file || (node->kind == FileKind::missing && (has(O_CREAT) || node->may_exist()));
   if (exclusive) {
-    make(node);
+    record_creation(tree_, node);
   } else if (is_file && has(O_CREAT | O_TRUNC)) {
     tree_.replace(*node);
   } else {
     node->consult();
-    if (is_file && (has(O_WRONLY) || has(O_RDWR) || has(O_TRUNC) || (has(O_CREAT) && node->kind == FileKind::missing))) {
+    if (is_file &&
+        (has(O_WRONLY) || has(O_RDWR) || has(O_TRUNC) || (has(O_CREAT) && node->kind == FileKind::missing))) {
       tree_.change(*node);
     }
   }
@@ -211,72 +214,6 @@ void FileCalls::execute(pid_t thread, PathNode* program) {
     const std::string& next = executable.interpreter;
     program = next.empty() ? nullptr : walk_path(tree_, {.thread = thread, .path = next});
   }
-}
-
-void FileCalls::alter(PathNode* node) {
-  if (node != nullptr) {
-    node->consult();
-    if (node->may_exist()) {
-      tree_.change(*node);
-    }
-  }
-}
-
-void FileCalls::make(PathNode* node) {
-  if (node != nullptr) {
-    node->consult();
-    if (node->kind == FileKind::missing) {
-      tree_.replace(*node);
-    }
-  }
-}
-
-void FileCalls::remove(PathNode* node) {
-  if (node != nullptr) {
-    node->list();  // A folder goes only if it is empty.
-    if (node->may_exist()) {
-      tree_.replace(*node);
-    }
-  }
-}
-
-void FileCalls::rename(const Call& call, const CallRule& rule) {
-  PathNode* from = locate(call, rule.first);
-  PathNode* to = locate(call, rule.second, {.creating = true});
-  if (from != nullptr) {
-    from->consult();
-  }
-  if (from == nullptr || to == nullptr || !from->may_exist()) {
-    return;
-  }
-
-  // Only a file that takes the place of a file, or of nothing, does so whatever was there.
-  const auto flags = static_cast<unsigned>(call.integer(rule.detail));
-  if (flags != 0 || from->kind == FileKind::folder || to->kind == FileKind::folder) {
-    to->list();
-  }
-  if (from == to || ((flags & RENAME_NOREPLACE) != 0 && to->kind != FileKind::missing && !to->access.written)) {
-    return;
-  }
-
-  if (from->kind == FileKind::folder) {
-    tree_.move_contents(*from, *to);
-  }
-  if (to->kind == FileKind::folder && (flags & RENAME_EXCHANGE) != 0) {
-    tree_.move_contents(*to, *from);
-  }
-  tree_.replace(*from);
-  tree_.replace(*to);
-}
-
-/// The source is as good as read. It is written too: its change time moves, and so will its bytes with the new name's.
-void FileCalls::link(const Call& call, const CallRule& rule) {
-  PathNode* source = locate(call, rule.first);
-  alter(source);
-  if (source != nullptr && source->may_exist()) {
-    source->access.opened = true;
-  }
-  make(locate(call, rule.second, {.creating = true}));
 }
 
 }  // namespace assay

@@ -53,11 +53,6 @@ class FileCalls {
   void look(const Call& call, const CallRule& rule);
   void open(const Call& call, const CallRule& rule, std::uint64_t flags, bool confined = false);
   void execute(pid_t thread, PathNode* program);
-  void alter(PathNode* node);
-  void make(PathNode* node);
-  void remove(PathNode* node);
-  void rename(const Call& call, const CallRule& rule);
-  void link(const Call& call, const CallRule& rule);
 
   PathTree tree_;
   std::unordered_map<pid_t, Thread> threads_;

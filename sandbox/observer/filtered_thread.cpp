@@ -15,19 +15,20 @@ FilteredThread& FilteredThread::instance() {
 }
 
 FilteredThread::FilteredThread() {
-  Pipe ready = Pipe::open();
   try {
-    std::thread([this, done = ready.writer.get()] {
+    std::thread([this] {
       take_filter();
-      write_all(done, "!");
       serve();
     }).detach();
   } catch (const std::system_error& error) {
     throw SystemError(error.code().value(), "cannot start a thread");
   }
+  await_work();
+}
 
+void FilteredThread::await_work() const {
   char sign = 0;
-  read_some(ready.reader.get(), {&sign, 1});
+  read_some(done_.reader.get(), {&sign, 1});
 }
 
 void FilteredThread::post(const std::function<void()>& work) {
@@ -48,7 +49,9 @@ void FilteredThread::take_filter() {
 }
 
 void FilteredThread::serve() {
-  for (char ring = 0; read_some(bell_.reader.get(), {&ring, 1}) == 1;) {
+  for (char ring = 0;;) {
+    write_all(done_.writer.get(), "!");
+    read_some(bell_.reader.get(), {&ring, 1});
     (*work_)();
   }
 }

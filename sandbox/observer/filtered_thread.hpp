@@ -21,15 +21,19 @@ class FilteredThread {
   /// Where the calls on files of all its jobs are announced. -1 if they arrive as ptrace stops.
   [[nodiscard]] int listener() const { return listener_; }
 
-  /// Returns at once. `work` must outlast its own run, and make no call that the filter holds: nobody would answer.
+  /// Returns at once. `work` must last until `await_work`, and make no call that the filter holds: nobody would answer.
   void post(const std::function<void()>& work);
+
+  /// Once for each `post`.
+  void await_work() const;
 
  private:
   FilteredThread();
   void take_filter();
-  void serve();
+  [[noreturn]] void serve();
 
   Pipe bell_ = Pipe::open();
+  Pipe done_ = Pipe::open();
   std::atomic<const std::function<void()>*> work_ = nullptr;
   std::string obstacle_;
   int listener_ = -1;

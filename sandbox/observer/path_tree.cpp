@@ -114,7 +114,8 @@ PathTree::PathTree(const std::string& workspace) : workspace_(workspace) {
 PathNode& PathTree::touch(PathNode& folder, std::string_view name) {
   if (const auto found = folder.children.find(name); found != folder.children.end()) {
     PathNode& node = *found->second;
-    if (node.access.written || node.access.unstable || node.kind == FileKind::missing || node.kind == FileKind::denied) {
+    if (node.access.written || node.access.unstable || node.kind == FileKind::missing ||
+        node.kind == FileKind::denied) {
       look_again(node);
     }
     return node;

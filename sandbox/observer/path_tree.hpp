@@ -17,14 +17,14 @@ namespace assay {
 
 struct PathNode {
   Access access;
-  PathNode* parent = nullptr;  ///< The top is its own parent.
+  PathNode* parent = nullptr;                                      ///< The top is its own parent.
   std::map<std::string_view, std::unique_ptr<PathNode>> children;  ///< The keys point into the children's paths.
 
   FileKind kind = FileKind::missing;  ///< At the latest touch, as are the next two.
   bool as_before = true;
   std::string target;  ///< Of a link.
 
-  bool replaced = false;  ///< The job has tried to put something else here, or nothing.
+  bool replaced = false;      ///< The job has tried to put something else here, or nothing.
   bool virtual_file = false;  ///< In /proc, /sys or /dev: never read, and not reported.
   bool in_workspace = false;
 

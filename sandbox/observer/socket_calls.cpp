@@ -24,7 +24,8 @@ in_port_t& port_field(sockaddr_storage& address) {
 
 std::string internet_name(sockaddr_storage address) {
   std::array<char, NI_MAXHOST> host{};
-  ::getnameinfo(reinterpret_cast<sockaddr*>(&address), sizeof address, host.data(), host.size(), nullptr, 0, NI_NUMERICHOST);
+  ::getnameinfo(reinterpret_cast<sockaddr*>(&address), sizeof address, host.data(), host.size(), nullptr, 0,
+                NI_NUMERICHOST);
   const std::string name = host.data();
   return fmt::format("{}:{}", address.ss_family == AF_INET6 ? "[" + name + "]" : name, ntohs(port_field(address)));
 }
@@ -95,9 +96,11 @@ void SocketCalls::on_result(pid_t thread, std::int64_t result) {
 }
 
 /// Absent if there is no address, or if it is the kernel's.
-std::optional<SocketCalls::Peer> SocketCalls::read_peer(pid_t thread, std::uint64_t address, std::uint64_t size, bool binding) {
+std::optional<SocketCalls::Peer> SocketCalls::read_peer(pid_t thread, std::uint64_t address, std::uint64_t size,
+                                                        bool binding) {
   sockaddr_storage storage{};
-  const std::span bytes(reinterpret_cast<char*>(&storage), std::min<std::size_t>(static_cast<socklen_t>(size), sizeof storage));
+  const std::span bytes(reinterpret_cast<char*>(&storage),
+                        std::min<std::size_t>(static_cast<socklen_t>(size), sizeof storage));
   if (address == 0 || !read_tracee_bytes(thread, address, bytes)) {
     return std::nullopt;
   }
@@ -114,7 +117,8 @@ std::optional<SocketCalls::Peer> SocketCalls::read_peer(pid_t thread, std::uint6
     return Peer{fmt::format("an address of family {}", family)};
   }
 
-  const auto path = std::string_view(bytes.data(), bytes.size()).substr(std::min(offsetof(sockaddr_un, sun_path), bytes.size()));
+  const auto path =
+      std::string_view(bytes.data(), bytes.size()).substr(std::min(offsetof(sockaddr_un, sun_path), bytes.size()));
   if (path.empty() || path.front() == '\0') {
     return Peer{"@" + printable(path.substr(path.empty() ? 0 : 1))};
   }

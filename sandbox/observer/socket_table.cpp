@@ -18,7 +18,8 @@ SocketIdentity identify_socket(pid_t thread, int descriptor) {
   const std::string link = descriptor_link(thread, descriptor);
   std::array<char, 32> buffer{};
   struct stat raw{};
-  if (::stat(link.c_str(), &raw) != 0 || ::getxattr(link.c_str(), "system.sockprotoname", buffer.data(), buffer.size() - 1) < 0) {
+  if (::stat(link.c_str(), &raw) != 0 ||
+      ::getxattr(link.c_str(), "system.sockprotoname", buffer.data(), buffer.size() - 1) < 0) {
     return {};
   }
 
@@ -39,10 +40,10 @@ std::vector<SocketRow> read_socket_table(pid_t thread, Transport transport) {
     for (const std::string_view line : split(table, '\n')) {
       const auto fields = split(line, ' ');
       if (fields.size() > 9 && fields[0].ends_with(':')) {
-        const char* port = fields[1].substr(fields[1].find(':') + 1).data();
-        rows.push_back({.port = static_cast<std::uint16_t>(std::strtoul(port, nullptr, 16)),
+        const std::string port(fields[1].substr(fields[1].find(':') + 1));
+        rows.push_back({.port = static_cast<std::uint16_t>(std::strtoul(port.c_str(), nullptr, 16)),
                         .receives = transport == Transport::udp || fields[3] == "0A",
-                        .inode = std::strtoull(fields[9].data(), nullptr, 10)});
+                        .inode = std::strtoull(std::string(fields[9]).c_str(), nullptr, 10)});
       }
     }
   }

@@ -51,7 +51,8 @@ std::optional<std::string> read_tracee_path(pid_t thread, std::uint64_t address)
 }
 
 std::string descriptor_link(pid_t thread, int descriptor) {
-  return descriptor == AT_FDCWD ? fmt::format("/proc/{}/cwd", thread) : fmt::format("/proc/{}/fd/{}", thread, descriptor);
+  return descriptor == AT_FDCWD ? fmt::format("/proc/{}/cwd", thread)
+                                : fmt::format("/proc/{}/fd/{}", thread, descriptor);
 }
 
 std::optional<std::string> path_behind(const std::string& link) {
@@ -84,7 +85,9 @@ std::optional<long> tracee_status(pid_t thread, std::string_view field, std::siz
   for (const std::string_view line : split(status, '\n')) {
     if (line.starts_with(field) && line.substr(field.size()).starts_with(':')) {
       const auto words = split(line, '\t');
-      return position + 1 < words.size() ? std::optional(std::strtol(words[position + 1].data(), nullptr, 10)) : std::nullopt;
+      return position + 1 < words.size()
+                 ? std::optional(std::strtol(std::string(words[position + 1]).c_str(), nullptr, 10))
+                 : std::nullopt;
     }
   }
   return std::nullopt;

@@ -62,7 +62,8 @@ FirstProcess::FirstProcess(Order order, std::array<int, 2> streams, Tracer* trac
   }
 
   adopt_search_path(order_.assignments);
-  if (tracer == nullptr || !start_observed(*tracer)) {
+  observed_ = tracer != nullptr && start_observed(*tracer);
+  if (!observed_) {
     spawn(false);
     await_report();
   }
@@ -83,6 +84,7 @@ bool FirstProcess::start_observed(Tracer& tracer) {
     // It has done nothing yet, so another can take its place.
     ::kill(id_, SIGKILL);
     ::waitpid(id_, nullptr, 0);
+    thread.await_work();
     tracer.note_gap(error.what());
     return false;
   }
@@ -144,7 +146,11 @@ void FirstProcess::become_job(bool observed) {
   ::_exit(127);
 }
 
-std::string FirstProcess::failure() const {
+std::string FirstProcess::conclude() const {
+  if (observed_) {
+    FilteredThread::instance().await_work();
+  }
+
   const auto report = receive_start_report(link_.ours.get(), MSG_DONTWAIT);
   if (!report) {
     return {};

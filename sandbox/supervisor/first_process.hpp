@@ -22,8 +22,8 @@ class FirstProcess {
 
   [[nodiscard]] pid_t id() const { return id_; }
 
-  /// Once it has exited: why it never became the job's program. Empty if it did.
-  [[nodiscard]] std::string failure() const;
+  /// To be called once it has exited. Returns why it never became the job's program, or nothing if it did.
+  [[nodiscard]] std::string conclude() const;
 
  private:
   bool start_observed(Tracer& tracer);
@@ -39,6 +39,7 @@ class FirstProcess {
   SocketPair link_ = SocketPair::open();  ///< To the process, until it runs the program.
   std::function<void()> spawn_observed_ = [this] { spawn(true); };
   pid_t id_ = 0;
+  bool observed_ = false;
 };
 
 }  // namespace assay

@@ -49,7 +49,7 @@ class Supervision {
     leases_.clear();
     relay_.drain();
     return {.code = code_,
-            .error = first_.failure(),
+            .error = first_reaped_ ? first_.conclude() : std::string(),
             .observation = tracer_ ? std::optional(tracer_->finish()) : std::nullopt};
   }
 

@@ -1,0 +1,69 @@
+#include "sandbox/observer/path_changes.hpp"
+
+#include <cstdio>
+
+namespace assay {
+
+void record_alteration(PathTree& tree, PathNode* node) {
+  if (node != nullptr) {
+    node->consult();
+    if (node->may_exist()) {
+      tree.change(*node);
+    }
+  }
+}
+
+void record_creation(PathTree& tree, PathNode* node) {
+  if (node != nullptr) {
+    node->consult();
+    if (node->kind == FileKind::missing) {
+      tree.replace(*node);
+    }
+  }
+}
+
+void record_removal(PathTree& tree, PathNode* node) {
+  if (node != nullptr) {
+    node->list();  // A folder goes only if it is empty.
+    if (node->may_exist()) {
+      tree.replace(*node);
+    }
+  }
+}
+
+void record_rename(PathTree& tree, PathNode* from, PathNode* to, unsigned flags) {
+  if (from != nullptr) {
+    from->consult();
+  }
+  if (from == nullptr || to == nullptr || !from->may_exist()) {
+    return;
+  }
+
+  // Only a file that takes the place of a file, or of nothing, does so whatever was there.
+  if (flags != 0 || from->kind == FileKind::folder || to->kind == FileKind::folder) {
+    to->list();
+  }
+  if (from == to || ((flags & RENAME_NOREPLACE) != 0 && to->kind != FileKind::missing && !to->access.written)) {
+    return;
+  }
+
+  if (from->kind == FileKind::folder) {
+    tree.move_contents(*from, *to);
+  }
+  if (to->kind == FileKind::folder && (flags & RENAME_EXCHANGE) != 0) {
+    tree.move_contents(*to, *from);
+  }
+  tree.replace(*from);
+  tree.replace(*to);
+}
+
+/// The source is as good as read. It is written too: its change time moves, and so will its bytes with the new name's.
+void record_hard_link(PathTree& tree, PathNode* source, PathNode* name) {
+  record_alteration(tree, source);
+  if (source != nullptr && source->may_exist()) {
+    source->access.opened = true;
+  }
+  record_creation(tree, name);
+}
+
+}  // namespace assay
