@@ -30,6 +30,14 @@ class HistorySink : public EventSink {
 
   void on(const Event& event) override {
     guarded([&] { std::visit([this](const auto& happened) { record(happened); }, event); });
+
+    // Even after a failure: on a full disk, every run would otherwise leave a stub.
+    if (std::holds_alternative<RunFinished>(event)) {
+      file_.reset();
+      failed_ = false;
+      pending_.clear();
+      guarded([this] { prune_journals(folder_, limits_, name_); });
+    }
   }
 
   void flush() override {
@@ -128,10 +136,7 @@ class HistorySink : public EventSink {
     journal::Closed closed{event.report.duration, event.report.passed()};
     std::ranges::transform(event.report.results, std::back_inserter(closed.caches), &JobResult::cache);
     add(std::move(closed));
-
     write_pending();
-    file_.reset();
-    prune_journals(folder_, limits_, name_);
   }
 
   [[nodiscard]] bool has_room_for(std::uint64_t bytes) const { return size_ + bytes <= limits_.bytes / 2; }

@@ -36,7 +36,11 @@ class JournalReplay {
 
   void operator()(journal::Printed& entry) { job(entry.job).log.chunks.push_back(std::move(entry)); }
 
-  void operator()(journal::LogMoved& entry) { job(entry.job).log.path = std::move(entry.path); }
+  void operator()(journal::LogMoved& entry) {
+    RecordedLog& log = job(entry.job).log;
+    log.path = std::move(entry.path);
+    log.cut = false;
+  }
 
   void operator()(const journal::LogCut& entry) { job(entry.job).log.cut = true; }
 

@@ -1,5 +1,8 @@
 // A run's journal, from the sink that writes it to the follower that reads it.
+#include <sys/resource.h>
 #include <unistd.h>
+
+#include <csignal>
 
 #include "orchestrator/history/history_sink.hpp"
 #include "stores/history/recorded_run.hpp"
@@ -162,6 +165,31 @@ TEST_CASE("A run that outgrows its share of the history says what it left out") 
   CHECK(seen.jobs.at(1).omitted_problems > 0);
   CHECK(seen.jobs.at(1).omitted_problems + seen.jobs.at(1).result.value().problems.size() == 5000);
   CHECK(bytes_of_history(scratch.path()) <= 10'000);
+
+  run.sink->on(JobLogFile{0, "/logs/whole"});
+  CHECK_FALSE(run.follow().run().jobs.at(0).log.cut);
+}
+
+TEST_CASE("Runs that fill the disk are lost, and still within the history's limits") {
+  const TemporaryFolder scratch;
+  rlimit usual{};
+  REQUIRE(::getrlimit(RLIMIT_FSIZE, &usual) == 0);
+  const rlimit tight{.rlim_cur = 200, .rlim_max = usual.rlim_max};
+
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  ::setrlimit(RLIMIT_FSIZE, &tight);
+  for (int round = 0; round < 4; ++round) {
+    const JournalledRun run(scratch.path(), {.runs = 2});
+    run.sink->flush();
+    run.sink->on(JobOutput{0, Stream::out, std::string(1000, 'x')});
+    run.finish();
+  }
+  ::setrlimit(RLIMIT_FSIZE, &usual);
+  REQUIRE(std::signal(SIGXFSZ, handler) != SIG_ERR);
+
+  const std::vector<std::string> names = list_journals(scratch.path());
+  REQUIRE(names.size() == 2);
+  CHECK(run_in_bytes(scratch.path(), read_file(scratch.path() + "/" + names[0])).state == RunState::lost);
 }
 
 TEST_CASE("A history that cannot be written does no harm") {

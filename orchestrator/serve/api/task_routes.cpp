@@ -36,6 +36,7 @@ Json task_json(const Workspace& workspace, const Job& job, bool is_default, cons
   std::ranges::transform(job.argv, std::back_inserter(argv), valid_utf8);
 
   std::vector<std::string> needs;
+  needs.reserve(job.needs.size());
   for (const JobIndex need : job.needs) {
     needs.push_back(valid_utf8(workspace.jobs[need].name));
   }

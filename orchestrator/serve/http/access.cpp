@@ -1,6 +1,7 @@
 #include "orchestrator/serve/http/access.hpp"
 
-#include <strings.h>
+#include <algorithm>
+#include <cctype>
 
 #include "support/digest.hpp"
 #include "support/text.hpp"
@@ -9,7 +10,8 @@ namespace assay {
 namespace {
 
 bool same_but_for_case(std::string_view left, std::string_view right) {
-  return left.size() == right.size() && ::strncasecmp(left.data(), right.data(), left.size()) == 0;
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  return std::ranges::equal(left, right, {}, lower, lower);
 }
 
 /// A web site can make its own name lead to us, but it cannot be called by ours. The port is free, since a tunnel

@@ -70,7 +70,8 @@ void RunShelf::catch_up() {
   std::erase_if(runs_, [&](const auto& entry) {
     const RecordedRun& run = entry.second.run();
     const bool is_last_orphan = run.id == orphan_ && (names.empty() || names.front() < orphan_);
-    return run.root.empty() || !(is_listed(run.id) || run.state == RunState::running || is_last_orphan);
+    const bool stays = is_listed(run.id) || run.state == RunState::running || is_last_orphan;
+    return run.root.empty() || !stays;
   });
 }
 

@@ -45,6 +45,9 @@ export function jobDuration(run, job) {
 /** @param {RunSummary} run */
 export function runVerdict(run) {
   const { jobs, failed } = run.counts;
+  if (run.state === "cancelled" || run.state === "lost") {
+    return `${run.state === "lost" ? "Lost" : "Cancelled"} after ${duration(run.duration_ms)}`;
+  }
   const what = failed > 0 ? `${failed} of ${counted(jobs, "job")}` : counted(jobs, "job");
   return `${what} ${statusWord(run.state)} after ${duration(run.duration_ms)}`;
 }

@@ -12,6 +12,9 @@ import { button, emptyState, filterField, passesFilter, restoredBadge, statusIco
 
 /** @import {Job, Run} from "../app/types.js" */
 
+/** A job must have run for this long before the page turns to it by itself. */
+const SETTLE_MS = 1000;
+
 /** @type {Job | undefined} */
 let lastChosen;
 
@@ -36,9 +39,9 @@ export function jobsView(run) {
   );
 }
 
-/** Scrolls the list to the chosen job, once for each choice. */
+/** Scrolls the list to the job that the user chose, once for each choice. */
 export function revealChosenJob() {
-  const row = document.querySelector(".job-list [aria-current=true]");
+  const row = state.route.job ? document.querySelector(".job-list [aria-current=true]") : null;
   if (row !== lastRevealed) {
     row?.scrollIntoView({ block: "nearest" });
   }
@@ -49,13 +52,15 @@ export function revealChosenJob() {
  * Until the user chooses: a failure, else a job that runs, staying with one for as long as it does.
  * @param {Run} run
  */
-function chooseJob({ jobs }) {
+function chooseJob(run) {
+  const { jobs } = run;
   const last = jobs.find((job) => job.name === lastChosen?.name && job.started_ms !== null);
   lastChosen =
     jobs.find((job) => job.name === state.route.job) ??
     jobs.find(hasFailed) ??
-    [last, ...jobs].find((job) => job?.state === "running") ??
+    [last, ...jobs].find((job) => job?.state === "running" && (job === last || jobDuration(run, job) > SETTLE_MS)) ??
     last ??
+    jobs.find(isActive) ??
     jobs.find((job) => job.kind !== "group" && job.state !== "not_selected") ??
     jobs.at(0);
   return lastChosen;

@@ -84,7 +84,7 @@ function tokenForm() {
     connect();
   };
 
-  const field = h("input", { name: "token", type: "password", "aria-label": "Token", required: true, autofocus: true });
+  const field = h("input", { name: "token", type: "password", "aria-label": "Token", required: true, autocomplete: "off" });
   return emptyState(
     "This page needs the server's token",
     h(
