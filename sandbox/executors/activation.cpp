@@ -42,7 +42,7 @@ const ActivatingTool* find_activating_tool(std::string_view name) {
                     ".config/mise/config.toml", ".tool-versions"},
        .optional = {"mise.lock", ".mise.lock", "mise/mise.lock", ".mise/mise.lock", ".config/mise.lock",
                     ".config/mise/mise.lock"},
-       .version = {"mise", "-V"},
+       .version = {"/usr/bin/env", "MISE_OFFLINE=1", "mise", "-V"},  // Or it looks online for a newer one.
        .activate = {"mise", "exec", "--"},
        .settings = {{"MISE_YES", "1"}},
        .trust_root = "MISE_TRUSTED_CONFIG_PATHS"},
@@ -64,10 +64,11 @@ bool note_pinning_files(const std::vector<std::string_view>& names, const std::s
   return venue.toolchain.size() > before;
 }
 
-std::string output_of_tool(const Arguments& argv, const Environment& environment, const RunStep& run) {
+std::string output_of_tool(const ActivatingTool& tool, const Arguments& argv, const Environment& environment,
+                           const RunStep& run) {
   ProgramResult result = run(argv, environment);
   if (result.code != 0) {
-    throw UsageError("{} cannot activate the committed environment:\n  {}", argv.front(), complaint_of(result));
+    throw UsageError("{} cannot activate the committed environment:\n  {}", tool.name, complaint_of(result));
   }
   return std::move(result.out);
 }
@@ -77,7 +78,7 @@ Environment activated_variables(const ActivatingTool& tool, const Environment& e
   Arguments argv = tool.activate;
   argv.insert(argv.end(), {"/bin/sh", "-c", R"(printf "\0"; exec /usr/bin/env -0)"});
 
-  const std::string output = output_of_tool(argv, environment, run);
+  const std::string output = output_of_tool(tool, argv, environment, run);
   const std::size_t start = output.find('\0');
   if (start == std::string::npos) {
     throw UsageError("{} ended without running a command in the environment", tool.name);
@@ -117,7 +118,7 @@ Venue activate_environment(std::string_view tool_name, Venue local, const std::s
     throw UsageError("the profile's executor is {}, which is not on PATH", tool.name);
   }
 
-  local.toolchain.push_back(output_of_tool(tool.version, given, run));
+  local.toolchain.push_back(output_of_tool(tool, tool.version, given, run));
   local.environment = activated_variables(tool, given, run);
   return local;
 }
