@@ -107,7 +107,7 @@ std::vector<JobIndex> select_jobs(const Workspace& workspace, const Selection& s
   }
 
   std::ranges::sort(selected);
-  selected.erase(std::unique(selected.begin(), selected.end()), selected.end());
+  selected.erase(std::ranges::unique(selected).begin(), selected.end());
   return selected;
 }
 

@@ -19,13 +19,13 @@ Value turbo_tasks(const Value& file) {
 
 /// A package's list replaces the root's, unless it asks for that too.
 std::vector<std::string> turbo_list(const Value& inherited, const Value& own) {
-  std::vector<std::string> list = own.is(NodeKind::list) ? own.texts() : std::vector<std::string>();
-  if ((!own || std::erase(list, turbo_extends) > 0) && inherited.is(NodeKind::list)) {
+  std::vector<std::string> added = own.is(NodeKind::list) ? own.texts() : std::vector<std::string>();
+  if ((!own || std::erase(added, turbo_extends) > 0) && inherited.is(NodeKind::list)) {
     std::vector<std::string> both = inherited.texts();
-    add_new_words(both, list);
+    add_new_words(both, added);
     return both;
   }
-  return list;
+  return added;
 }
 
 /// Takes the words that start with `mark` out of `list`, and returns them without it.

@@ -36,7 +36,7 @@ std::string graph_as_text(const std::vector<Job>& jobs) {
   const std::vector<std::size_t> stages = graph_stages(jobs);
   std::vector<JobIndex> order(jobs.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](JobIndex job) { return stages[job]; });
+  std::ranges::sort(order, {}, [&](JobIndex job) { return std::pair(stages[job], job); });
 
   std::string text;
   std::size_t stage = 0;

@@ -148,8 +148,9 @@ TEST_CASE("every configuration in the README and the manual loads") {
   for (const std::string& pages : {source_folder(), join_path(source_folder(), "docs")}) {
     for (const auto& page : std::filesystem::directory_iterator(pages)) {
       for (const std::string& example : page.path().extension() == ".md" ? yaml_examples_in(page.path()) : Words()) {
-        CAPTURE(page.path(), example);
-        CHECK((is_whole_configuration(example) ? folder.mistakes(example) : "") == std::string());
+        const std::string mistakes = is_whole_configuration(example) ? folder.mistakes(example) : "";
+        CAPTURE(page.path(), mistakes);
+        CHECK(mistakes.empty());
         loaded += is_whole_configuration(example) ? 1 : 0;
       }
     }
