@@ -84,7 +84,13 @@ function tokenForm() {
     connect();
   };
 
-  const field = h("input", { name: "token", type: "password", "aria-label": "Token", required: true, autocomplete: "off" });
+  const field = h("input", {
+    name: "token",
+    type: "password",
+    "aria-label": "Token",
+    required: true,
+    autocomplete: "off",
+  });
   return emptyState(
     "This page needs the server's token",
     h(
