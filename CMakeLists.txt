@@ -9,7 +9,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
 
-option(ASSAY_STATIC "Link the libraries statically, which halves the start-up time" OFF)
+option(ASSAY_STATIC "Link `assay` statically, which halves its start-up time" OFF)
 option(ASSAY_FUZZERS "Build the libFuzzer programs, which needs clang" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 
@@ -23,6 +23,7 @@ add_subdirectory(jobs)
 add_subdirectory(stores)
 add_subdirectory(sandbox)
 add_subdirectory(orchestrator)
+include(cmake/install.cmake)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -1,8 +1,9 @@
 # Each third-party library as a target `lib::NAME`.
 
+include(CheckLinkerFlag)
+
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
-find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # assay_library(NAME HEADER [FILE...]): without a FILE the library is headers alone.
@@ -34,12 +35,28 @@ assay_library(zstd zstd.h zstd)
 # Asio 1.22 uses std::exchange without including its header.
 target_compile_options(lib::asio INTERFACE "SHELL:-include utility")
 
+# It also looks for clang's coroutines under a name that clang 17 dropped.
+target_compile_definitions(lib::asio INTERFACE
+  "$<$<CXX_COMPILER_ID:Clang>:ASIO_HAS_CO_AWAIT=1;ASIO_HAS_STD_COROUTINE=1>")
+
 if(ASSAY_STATIC)
   assay_library(uv uv.h uv_a uv)
   add_library(lib::fmt ALIAS fmt::fmt-header-only)
-  add_library(lib::spdlog ALIAS spdlog::spdlog_header_only)
-  add_link_options(-static-libstdc++ -static-libgcc -Wl,--as-needed -Wl,--gc-sections)
+
+  # spdlog's own target would bring in the shared fmt.
+  assay_library(spdlog spdlog/spdlog.h)
+  target_compile_definitions(lib::spdlog INTERFACE SPDLOG_FMT_EXTERNAL)
+
+  add_compile_options(-ffunction-sections -fdata-sections)
+  add_link_options(-Wl,--gc-sections)
+
+  # GNU ld warns of name look-ups in libcrypto and libuv that no code of ours reaches.
+  check_linker_flag(CXX -fuse-ld=mold have_mold)
+  if(have_mold)
+    add_link_options(-fuse-ld=mold)
+  endif()
 else()
+  find_package(spdlog REQUIRED)
   assay_library(uv uv.h uv)
   add_library(lib::fmt ALIAS fmt::fmt)
   add_library(lib::spdlog ALIAS spdlog::spdlog)

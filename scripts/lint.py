@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 Files = Sequence[Path]
 Linter = Callable[[Files], bool]
@@ -24,6 +25,22 @@ ROOMS: dict[str, set[str]] = {
     "sandbox": {"support", "jobs"},
     "orchestrator": {"support", "jobs", "stores", "sandbox"},
 }
+
+
+class Formatter(NamedTuple):
+    suffixes: list[str]
+    command: list[str]
+    check: list[str]
+    write: list[str]
+
+
+FORMATTERS = [
+    Formatter([".cpp", ".hpp"], ["clang-format-19"], ["--dry-run", "--Werror"], ["-i"]),
+    Formatter([".py"], ["black", "--quiet"], ["--check", "--diff"], []),
+    Formatter(
+        [".js", ".mjs", ".css", ".html"], [f"{NODE_TOOLS}/.bin/prettier", "--print-width=120"], ["--check"], ["--write"]
+    ),
+]
 
 
 def project_files() -> list[Path]:
@@ -48,13 +65,11 @@ def passes(command: Iterable[str | Path], files: Files) -> bool:
 
 
 def reformat(files: Files) -> bool:
-    cpp = passes(["clang-format-19", "-i"], ending(files, ".cpp", ".hpp"))
-    return passes(["black", "--quiet"], ending(files, ".py")) and cpp
+    return all([passes([*each.command, *each.write], ending(files, *each.suffixes)) for each in FORMATTERS])
 
 
 def formatting(files: Files) -> bool:
-    cpp = passes(["clang-format-19", "--dry-run", "--Werror"], ending(files, ".cpp", ".hpp"))
-    return passes(["black", "--quiet", "--check", "--diff"], ending(files, ".py")) and cpp
+    return all([passes([*each.command, *each.check], ending(files, *each.suffixes)) for each in FORMATTERS])
 
 
 def include_order(files: Files) -> bool:

@@ -4,7 +4,7 @@
 # shellcheck shell=bash disable=SC2034
 
 build_packages=(
-  c++:g++ cc:gcc cmake:cmake ninja:ninja-build git:git
+  c++:g++ cc:gcc cmake:cmake ninja:ninja-build mold:mold git:git
   libasio-dev libcli11-dev libfmt-dev liblmdb-dev libmicrohttpd-dev libpcre2-dev libpugixml-dev libseccomp-dev
   libspdlog-dev libssl-dev libuv1-dev libxxhash-dev libyaml-dev libzstd-dev nlohmann-json3-dev pkg-config:pkg-config
 )
@@ -14,7 +14,7 @@ test_packages=(
   "libcatch2-dev|catch2" "${node_packages[@]}" "${packaging_packages[@]}"
   faketime:faketime make:make python3:python3 cargo:cargo clang:clang gdb:gdb strace:strace curl:curl ps:procps ip:iproute2 tmux:tmux
   zsh:zsh fish:fish mandoc:mandoc xmllint:libxml2-utils busybox-static "chromium:chromium|chromium-browser"
-  slurmctld slurmd slurm-client munge
+  slurmctld slurmd slurm-client munge hostname:hostname
 )
 clang_packages=(clang-19 libclang-rt-19-dev llvm-19)
 lint_packages=(

@@ -26,12 +26,16 @@ endif()
 configure_file(harness/configured.hpp.in generated/configured.hpp)
 target_include_directories(assay_test_helpers PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
+# `assay` itself may be static, which LD_PRELOAD cannot reach.
+add_executable(assay-preloadable)
+target_link_libraries(assay-preloadable PRIVATE assay_commands)
+
 function(assay_test_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE assay_test_helpers)
-  add_dependencies(${name} assay)
-  if(TARGET assay-serve AND (name STREQUAL "assay-tests" OR name MATCHES "serve|page|api"))
-    add_dependencies(${name} assay-serve)
+  add_dependencies(${name} assay assay-preloadable)
+  if(name MATCHES "assay-tests|serve|installation")
+    add_dependencies(${name} assay-serve assay_shared_files)
   endif()
 endfunction()
 

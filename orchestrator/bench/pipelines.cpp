@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "orchestrator/run/workspace_run.hpp"
+#include "orchestrator/verify/verify.hpp"
 #include "sandbox/local_executor.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 
 namespace assay {
 namespace {
@@ -32,6 +34,23 @@ Pipeline run_pipeline(EventLoop& loop, const std::string& root, const Selection&
     const std::unique_ptr<Executor> executor = make_local_executor(loop.context());
     const CacheOptions cache{.folder = stores + "/builds"};
     trial.report = WorkspaceRun(loop, workspace, trial.plan, {.slots = slots}, cache, *executor, sink).run();
+    return trial;
+  };
+}
+
+Pipeline verify_pipeline(EventLoop& loop, const std::string& root, const std::string& profile, unsigned slots) {
+  const VerifyOptions options{
+      .folder = root, .profile = profile, .download_cache = true, .reuse_results = true, .slots = slots};
+  raise_descriptor_limit();
+
+  return [&loop, options](const std::string& stores, EventSink& sink) {
+    const VerifyPlaces places{stores + "/cache", stores + "/state", real_path(system_temporary_folder())};
+    Verification done = verify(options, places, loop, sink);
+
+    Trial trial{std::move(done.plan), std::move(done.report), {}, objections_to(done.receipt)};
+    if (done.receipt.downloads) {
+      trial.downloads = name_of(*done.receipt.downloads);
+    }
     return trial;
   };
 }

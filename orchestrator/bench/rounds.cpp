@@ -87,8 +87,7 @@ void add_trial(Trials& trials, Warmth warmth, Trial trial, Duration duration) {
 
 }  // namespace
 
-std::optional<Trials> run_rounds(const Pipeline& pipeline, unsigned rounds, const DisposableStores& stores,
-                                 EventLoop& loop) {
+Trials run_rounds(const Pipeline& pipeline, unsigned rounds, const DisposableStores& stores, EventLoop& loop) {
   Trials trials;
 
   for (unsigned round = 0; round < rounds; ++round) {
@@ -102,7 +101,7 @@ std::optional<Trials> run_rounds(const Pipeline& pipeline, unsigned rounds, cons
 
       progress.say(describe_run(trial.plan, trial.report));
       if (loop.signal() != 0) {
-        return std::nullopt;
+        throw Error("interrupted");
       }
 
       require_pass(trial, progress.tails());

@@ -1,5 +1,4 @@
 // `assay bench`.
-#include <cstdio>
 #include <memory>
 
 #include "orchestrator/bench/documents.hpp"
@@ -26,21 +25,27 @@ int run_bench(const BenchFlags& flags) {
     throw UsageError("a profile runs all its checks: give either jobs or --profile");
   }
 
-  const Workspace workspace = workspace_here();
-  const std::string& root = workspace.root;
+  const std::string root = find_workspace_root(current_folder());
   const unsigned slots = flags.slots > 0 ? flags.slots : usable_cpus();
   const Conditions conditions = current_conditions(root, slots);
 
   EventLoop loop;
-  const Pipeline pipeline = run_pipeline(loop, root, selection_here(workspace, flags.jobs), slots);
-  const std::optional<Trials> trials = run_rounds(pipeline, flags.rounds, DisposableStores(root), loop);
-  if (!trials) {
+  const Pipeline pipeline = flags.profile.empty()
+                                ? run_pipeline(loop, root, selection_here(workspace_here(), flags.jobs), slots)
+                                : verify_pipeline(loop, root, flags.profile, slots);
+
+  try {
+    const Trials trials = run_rounds(pipeline, flags.rounds, DisposableStores(root), loop);
+    const auto document = flags.format == "json" ? bench_document : bench_text;
+    fmt::print("{}", document(compare(trials), conditions));
+    return 0;
+  } catch (const Error&) {
+    // A signal also ends the jobs and git, whose failure is then no news.
+    if (loop.signal() == 0) {
+      throw;
+    }
     return 128 + loop.signal();
   }
-
-  const auto document = flags.format == "json" ? bench_document : bench_text;
-  fmt::print("{}", document(compare(*trials), conditions));
-  return 0;
 }
 
 }  // namespace

@@ -116,6 +116,32 @@ TEST_CASE("bench reports the conditions that differ, and only as hashes") {
   CHECK(usual == moved);
 }
 
+TEST_CASE("bench times a profile in stores of its own") {
+  const Project project;
+  project.configure(R"(
+    profiles:
+      native:
+        checks:
+          install: {run: tally install}
+          unit: {run: tally unit, needs: [install], cacheable: true}
+  )");
+  project.write("package.json", R"({"name": "sample"})");
+  project.write("package-lock.json", R"({"name": "sample", "lockfileVersion": 3, "packages": {"": {}}})");
+  project.commit();
+
+  const Json report = project.assay({"bench", "--profile", "native", "--rounds", "2", "--format", "json"}).json();
+
+  CHECK(project.executions("install") == 4);
+  CHECK(project.executions("unit") == 2);
+  CHECK(report["jobs"][1]["warm"]["restored"] == 2);
+  CHECK(report["pipeline"]["cold"]["downloads"] == Json::array({"cold", "cold"}));
+  CHECK(report["pipeline"]["warm"]["downloads"] == Json::array({"reuse", "reuse"}));
+
+  CHECK_FALSE(project.exists(project.home() + "/.cache/assay"));
+  CHECK_FALSE(project.exists(project.home() + "/.local/state/assay"));
+  CHECK_THAT(project.assay({"bench", "--profile", "other"}, {.status = 2}).err, Contains("other"));
+}
+
 TEST_CASE("bench gives no figures for a pipeline that fails") {
   const Project project;
   project.configure_build("echo the cause; exit 3");

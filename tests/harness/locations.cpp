@@ -22,6 +22,10 @@ std::string assay_binary() {
   return build_folder() + "/assay";
 }
 
+std::string preloadable_assay_binary() {
+  return build_folder() + "/assay-preloadable";
+}
+
 std::string node_modules() {
   return tool_folder("npm") + "/node_modules";
 }

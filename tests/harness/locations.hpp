@@ -12,6 +12,9 @@ std::string build_folder();
 
 std::string assay_binary();
 
+/// The same program, linked so that `LD_PRELOAD`, and with it `faketime`, takes effect.
+std::string preloadable_assay_binary();
+
 /// The `node_modules` of tests/tools/package.json: typescript, eslint, jest and so on. Other runs share it, so change
 /// nothing in it. Throws if `./dev setup` has not installed it.
 std::string node_modules();
