@@ -4,9 +4,19 @@
 
 #include <list>
 
+#include "stores/bundle/read_ahead.hpp"
 #include "stores/bundle/staged_bundle.hpp"
 
 namespace assay {
+namespace {
+
+/// A pipe may stall, and a refusal should not have to wait for it.
+ByteSource plain_bytes_of(int file) {
+  const ByteSource plain = decompressed(bytes_from(file));
+  return status_of("", file).kind == FileKind::file ? read_ahead(plain) : plain;
+}
+
+}  // namespace
 
 std::vector<ImportedBundle> import_bundles(CacheStore& store, const std::vector<std::string>& paths,
                                            const BundleTerms& terms) {
@@ -17,7 +27,7 @@ std::vector<ImportedBundle> import_bundles(CacheStore& store, const std::vector<
     try {
       const auto file = Descriptor::open(path, O_RDONLY);
       const StagedBundle& bundle =
-          staged.emplace_back(decompressed(bytes_from(file.get())), terms, store.limits().max_size, store.blobs());
+          staged.emplace_back(plain_bytes_of(file.get()), terms, store.limits().max_size, store.blobs());
       imported.push_back({path, bundle.entries(), bundle.is_signed()});
     } catch (const Error& error) {
       throw Error("{} is refused, so nothing was imported: {}", path, error.what());

@@ -8,6 +8,8 @@
 
 #include <array>
 #include <csignal>
+#include <filesystem>
+#include <thread>
 
 #include "orchestrator/fleet/node/graft.hpp"
 #include "orchestrator/fleet/node/node.hpp"
@@ -16,6 +18,8 @@
 
 namespace assay {
 namespace {
+
+constexpr std::size_t unlinking_threads = 16;
 
 /// Slurm sends TERM when the allocation ends, and then allows some time before KILL.
 Descriptor divert_ending_signals() {
@@ -27,6 +31,31 @@ Descriptor divert_ending_signals() {
 
   ::sigprocmask(SIG_BLOCK, &signals, nullptr);
   return Descriptor(::signalfd(-1, &signals, SFD_CLOEXEC));
+}
+
+/// Deleting a file can wait for the disk, and the allocation is held until this is done. What fails here is left to
+/// `remove_tree`.
+void unlink_files_at_once(const std::string& folder) {
+  std::vector<std::string> files;
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator at(folder, error), end; at != end; at.increment(error)) {
+    if (!at->is_symlink(error) && at->is_regular_file(error)) {
+      files.push_back(at->path());
+    }
+  }
+
+  std::vector<std::thread> threads;
+  const std::size_t share = (files.size() / unlinking_threads) + 1;
+  for (std::size_t start = 0; start < files.size(); start += share) {
+    threads.emplace_back([own = std::span(files).subspan(start, std::min(share, files.size() - start))] {
+      for (const std::string& file : own) {
+        ::unlink(file.c_str());
+      }
+    });
+  }
+  for (std::thread& thread : threads) {
+    thread.join();
+  }
 }
 
 }  // namespace
@@ -50,6 +79,7 @@ void keep_node_folder(const std::string& folder) {
   const auto lock = Descriptor::open(folder, O_RDONLY | O_DIRECTORY);
   ::flock(lock.get(), LOCK_EX);
   remove_mount_points(folder);
+  unlink_files_at_once(folder);
   remove_tree(folder);
 }
 

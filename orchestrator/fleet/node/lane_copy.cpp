@@ -23,11 +23,12 @@ LaneCopy::LaneCopy(const std::string& node_folder, const StepOrder& order)
   }
   load();
 
-  // The temporary folder comes first, since the workspace may lie in it.
+  // A temporary folder that the node lacks comes first, since the workspace may lie in it. Once any step has made the
+  // substitute, what stands at that path is only its mount point.
   const std::string temporary = order.environment()["TMPDIR"];
-  const std::string substitute = join_path(folder_, "tmp");
+  const std::string substitute = join_path(node_folder, "tmp");
   if (temporary.starts_with('/') && !is_within(order.root, temporary) &&
-      (status_of(substitute).exists() || status_of(real_path(temporary)).kind != FileKind::folder)) {
+      (status_of(real_path(temporary)).kind != FileKind::folder || status_of(substitute).exists())) {
     grafts_.show(substitute, temporary);
   }
 

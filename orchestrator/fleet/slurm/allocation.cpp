@@ -76,8 +76,8 @@ Allocation::Allocation(unsigned cpus, unsigned together) {
   }
 
   // The allocation lasts as long as this script, which ends with its input. `--no-kill` lets it outlive a node.
-  const std::string script =
-      fmt::format(R"(echo "{}$SLURM_JOB_ID $SLURM_JOB_CPUS_PER_NODE $SLURM_JOB_NODELIST"; read -r _)", grant_marker);
+  const std::string script = fmt::format(
+      R"(echo "{}$SLURM_JOB_ID $SLURM_JOB_CPUS_PER_NODE $SLURM_JOB_NODELIST"; read -r _ || :)", grant_marker);
   salloc_.emplace(Arguments{"salloc", "--job-name=assay", "--no-kill", "--no-bell",
                             fmt::format("--ntasks={}", (cpus + together - 1) / together),
                             fmt::format("--cpus-per-task={}", together), "/bin/sh", "-c", script},

@@ -9,7 +9,7 @@
 namespace assay {
 namespace {
 
-constexpr Duration departure_patience = std::chrono::seconds(60);
+constexpr Duration departure_patience = std::chrono::minutes(2);
 constexpr Duration brief_departure_patience = std::chrono::milliseconds(500);
 
 /// Reads a program of `$1` bytes into a new private folder, and becomes it.
