@@ -93,7 +93,8 @@ Digest environment_fingerprint(const CommittedChecks& checks, const Environment&
   Sha256 digest;
 
   for (const auto& [name, raw_value] : given) {
-    const std::string value = is_activation_bookkeeping(name) ? "" : without_scratch_path(raw_value, scratch);
+    const std::string value =
+        is_activation_bookkeeping(checks.profile.executor, name) ? "" : without_scratch_path(raw_value, scratch);
     const bool is_public = base.contains(name) && std::ranges::count(checks.profile.pass_env, name) == 0;
     const std::string message = encode(std::string_view("variable"), name, value);
     digest.add((is_public ? sha256(message) : hmac_sha256(local_key(), message)).view());

@@ -19,7 +19,8 @@ struct ActivatingTool {
   std::vector<std::string_view> required;  ///< At least one of these must be committed.
   std::vector<std::string_view> optional;  ///< These pin the environment too.
   Arguments version;
-  Arguments activate;  ///< Run in the root, and followed by a command.
+  Arguments activate;            ///< Run in the root, and followed by a command.
+  std::string_view bookkeeping;  ///< Starts the names of the variables that differ at each activation.
   Environment settings;
   std::string trust_root;  ///< The variable that tells the tool to trust the root.
 };
@@ -31,12 +32,14 @@ const ActivatingTool* find_activating_tool(std::string_view name) {
        .optional = {".flox/env/manifest.toml"},
        .version = {"flox", "--version"},
        .activate = {"flox", "activate", "-d", ".", "--"},
+       .bookkeeping = "_FLOX_",
        .settings = {{"FLOX_DISABLE_METRICS", "true"}}},
       {.name = "pixi",
        .required = {"pixi.lock"},
        .optional = {"pixi.toml"},
        .version = {"pixi", "--version"},
-       .activate = {"pixi", "run", "--locked", "--executable", "--manifest-path", ".", "--"}},
+       .activate = {"pixi", "run", "--locked", "--executable", "--manifest-path", ".", "--"},
+       .bookkeeping = "PIXI_ENVIRONMENT_PLATFORMS"},  // The lock's platforms, in a random order.
       {.name = "mise",
        .required = {"mise.toml", ".mise.toml", "mise/config.toml", ".mise/config.toml", ".config/mise.toml",
                     ".config/mise/config.toml", ".tool-versions"},
@@ -44,6 +47,7 @@ const ActivatingTool* find_activating_tool(std::string_view name) {
                     ".config/mise/mise.lock"},
        .version = {"/usr/bin/env", "MISE_OFFLINE=1", "mise", "-V"},  // Or it looks online for a newer one.
        .activate = {"mise", "exec", "--"},
+       .bookkeeping = "__MISE_",
        .settings = {{"MISE_YES", "1"}},
        .trust_root = "MISE_TRUSTED_CONFIG_PATHS"},
   };
@@ -123,8 +127,9 @@ Venue activate_environment(std::string_view tool_name, Venue local, const std::s
   return local;
 }
 
-bool is_activation_bookkeeping(std::string_view variable) {
-  return variable.starts_with("_FLOX_") || variable.starts_with("__MISE_");
+bool is_activation_bookkeeping(std::string_view tool_name, std::string_view variable) {
+  const ActivatingTool* tool = find_activating_tool(tool_name);
+  return tool != nullptr && variable.starts_with(tool->bookkeeping);
 }
 
 }  // namespace assay

@@ -17,7 +17,7 @@ bool is_activating_tool(std::string_view name);
 /// tool is not installed, or if it fails.
 Venue activate_environment(std::string_view tool, Venue local, const std::string& root, const RunStep& run);
 
-/// Whether a tool sets this variable for its own bookkeeping, to a value that may differ at each activation.
-bool is_activation_bookkeeping(std::string_view variable);
+/// Whether the tool sets this variable for its own bookkeeping, to a value that may differ at each activation.
+bool is_activation_bookkeeping(std::string_view tool, std::string_view variable);
 
 }  // namespace assay

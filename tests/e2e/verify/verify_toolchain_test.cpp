@@ -24,7 +24,8 @@ TEST_CASE("real pixi activates the committed environment, and its lock is in the
   VerifyProject project;
   link_real_tool(project, "pixi");
   project.write("pixi.toml",
-                "[workspace]\nname = 'x'\nchannels = []\nplatforms = ['linux-64', 'linux-aarch64']\n"
+                "[workspace]\nname = 'x'\nchannels = []\nplatforms = ['linux-64', 'linux-aarch64', 'osx-64', "
+                "'osx-arm64', 'win-64']\n"
                 "[activation.env]\nGREETING = 'hello'\n");
   commit_activated_profile(project, "pixi");
   CHECK_THAT(project.verify({}, {.status = 2}).err, Contains("needs a committed pixi.lock"));
