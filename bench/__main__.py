@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bench import chart, tables
 from bench.arena import SOURCE, WrongResult
+from bench.fleet import FLEET_CASES, fleet_table
 from bench.observation import OBSERVED_TOOLS, observation_cost
 from bench.runners import Assay, Ninja, Runner, Turborepo, ViteTask
 from bench.trials import Settings, progress
@@ -21,6 +22,7 @@ SUITES = {
     "scale": [f"{workload.name}-10x" for workload in WORKLOADS if workload.shape != TINY],
     "observation": [tool.name for tool in OBSERVED_TOOLS],
     "wide": [path.name for path in WIDE_PATHS],
+    "fleet": FLEET_CASES,
 }
 
 
@@ -74,6 +76,9 @@ def sections(arguments: argparse.Namespace, settings: Settings) -> Iterator[tupl
 
     if wide := {each: each.measure(assay, settings) for each in WIDE_PATHS if each.name in cases}:
         yield "wide", tables.extremes(wide)
+
+    if fleet := fleet_table(cases, assay, settings):
+        yield "fleet", fleet
 
 
 def main() -> int:
