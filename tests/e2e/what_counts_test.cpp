@@ -311,7 +311,7 @@ TEST_CASE("rule 9: a crawl through .git counts only if the job speaks of it") {
       GENERATE(table<std::string, bool>({{"find . -name '*.test'", true},
                                          {"find .", false},
                                          {"mkdir -p dist; find . > dist/list", false},
-                                         {"ls .git", false}}));
+                                         {"ls; ls .git", false}}));
   const Project project;
   project.configure_build(command);
   project.run();

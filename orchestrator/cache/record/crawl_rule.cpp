@@ -27,23 +27,29 @@ bool only_crawled_git(const Subject& subject, Trace& trace) {
     return is_in_git_folder(touch) && (access.written || (access.opened && access.before.kind != FileKind::folder));
   };
 
-  return was_listed("") && was_listed(".git") && was_listed(".git/objects") &&
-         std::ranges::none_of(trace.touches(), was_used);
+  return was_listed("") && was_listed(".git") && std::ranges::none_of(trace.touches(), was_used);
 }
 
 bool speaks_of_git(const Subject& subject, Trace& trace, const StoredLog& log) {
-  TextSearch search(".git/");
+  // A path below the folder, or the one name that any listing of it has.
+  TextSearch path(".git/");
+  TextSearch name("HEAD");
+  const Disk::Tap search = [&](std::string_view bytes) {
+    path.feed(bytes);
+    name.feed(bytes);
+  };
+
   LogReader reader(subject.context.store.blobs().locate(log));
   while (const auto frame = reader.next()) {
-    search.feed(frame->bytes);
+    search(frame->bytes);
   }
 
   for (Touch& touch : trace.touches()) {
     if (touch.effect == Touch::Effect::changed) {
-      subject.disk.read(touch.now, [&](std::string_view piece) { search.feed(piece); });
+      subject.disk.read(touch.now, search);
     }
   }
-  return search.found();
+  return path.found() || name.found();
 }
 
 }  // namespace

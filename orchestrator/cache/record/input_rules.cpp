@@ -25,9 +25,15 @@ std::unordered_set<std::string_view> implied_folders(Trace& trace) {
   return folders;
 }
 
-void refuse_if_moved(Trace& trace, const Touch& touch) {
+/// A folder's times move with every name in it, which counts only if it was listed.
+bool is_untouched(const FileStatus& before, const FileStatus& now) {
+  const bool has_content = before.kind == FileKind::file || before.kind == FileKind::link;
+  return has_content ? now == before : now.kind == before.kind && now.mode == before.mode;
+}
+
+void refuse_if_moved(const Touch& touch) {
   const Access& access = *touch.access;
-  if (access.unstable || !trace.is_untouched(access.before, touch.now.status)) {
+  if (access.unstable || !is_untouched(access.before, touch.now.status)) {
     refuse_moved_input(touch.shown());
   }
 
@@ -131,7 +137,7 @@ bool add_inputs(const Subject& subject, Trace& trace, const Scan& declared, Mani
       continue;
     }
     if (access.before.kind != FileKind::other || !subject.rules.network) {
-      refuse_if_moved(trace, touch);
+      refuse_if_moved(touch);
     }
 
     const bool is_given =

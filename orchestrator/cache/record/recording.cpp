@@ -58,9 +58,7 @@ class Recording {
 
     pair_up(before.files, &Seen::path, after.files, &Seen::path, [&](const Seen* was, const Seen* is) {
       const std::string& path = (was != nullptr ? was : is)->path;
-      const bool is_same =
-          was != nullptr && is != nullptr && was->state == is->state &&
-          (was->status == is->status || (trace_ != nullptr && trace_->is_untouched(was->status, is->status)));
+      const bool is_same = was != nullptr && is != nullptr && was->state == is->state && was->status == is->status;
       if (!is_same && !was_written_by_job(path)) {
         refuse_moved_input(shown_path(path));
       }
@@ -71,11 +69,14 @@ class Recording {
     }
   }
 
+  /// A declared path may lead through links, and an observed one never does.
   [[nodiscard]] bool was_written_by_job(const std::string& path) const {
-    const Access* access = trace_ != nullptr
-                               ? trace_->access_to(real_path(subject_.context.places.absolute(parent_path(path))) +
-                                                   '/' + std::string(file_name(path)))
-                               : nullptr;
+    if (trace_ == nullptr) {
+      return false;
+    }
+
+    const std::string folder = real_path(subject_.context.places.absolute(parent_path(path)));
+    const Access* access = trace_->access_to(join_path(folder, file_name(path)));
     return access != nullptr && access->written;
   }
 

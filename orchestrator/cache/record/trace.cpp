@@ -96,28 +96,6 @@ void Trace::look_again(Touch& touch) const {
   }
 }
 
-bool Trace::is_untouched(const FileStatus& before, const FileStatus& now) {
-  if (before.kind != FileKind::file && before.kind != FileKind::link) {
-    return now.kind == before.kind && now.mode == before.mode;
-  }
-
-  FileStatus relinked = before;
-  relinked.changed_ns = now.changed_ns;
-  if (now == before || now != relinked) {
-    return now == before;
-  }
-
-  if (!written_inodes_) {
-    written_inodes_.emplace();
-    for (const Access& access : accesses_) {
-      if (access.written && !access.before.exists()) {
-        written_inodes_->insert(status_of(access.path).inode);
-      }
-    }
-  }
-  return written_inodes_->contains(now.inode);
-}
-
 Footprint Trace::footprint() const {
   Footprint footprint;
   for (const Touch& touch : touches_) {

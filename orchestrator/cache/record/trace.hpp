@@ -37,9 +37,6 @@ class Trace {
 
   [[nodiscard]] const Access* access_to(std::string_view absolute_path) const;
 
-  /// Whether the path is still as `before`, but for what the job's own hard links to it did to its status.
-  bool is_untouched(const FileStatus& before, const FileStatus& now);
-
   [[nodiscard]] Footprint footprint() const;
 
  private:
@@ -51,7 +48,6 @@ class Trace {
   const Places& places_;
   const std::vector<Access>& accesses_;
   std::vector<Touch> touches_;
-  std::optional<std::set<std::uint64_t>> written_inodes_;
 };
 
 }  // namespace assay
