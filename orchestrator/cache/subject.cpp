@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
+#include "jobs/outputs.hpp"
 #include "support/paths.hpp"
 
 namespace assay {
 
 bool Subject::is_declared_output(std::string_view path) const {
-  return rules.outputs && rules.outputs->covers(path);
+  return rules.outputs && is_output(*rules.outputs, path);
 }
 
 bool Subject::is_above_declared_outputs(std::string_view path) const {

@@ -39,7 +39,7 @@ class Deadline {
 
     timer_.expires_after(*task.job.timeout);
     timer_.async_wait([&task, weak = std::weak_ptr(passed_)](const std::error_code& /*cancelled*/) {
-      if (const auto passed = weak.lock()) {
+      if (const auto passed = weak.lock(); passed && task.process) {
         *passed = true;
         task.process->terminate();
       }
@@ -62,15 +62,17 @@ asio::awaitable<Execution> attempt(Run& run, Task& task, bool observe, std::func
     co_return execution;
   }
 
-  Capture capture(run.plan, task.index, run.cache, run.options.terminal);
+  Launch launch{.job = &task.job,
+                .argv = task.job.argv,
+                .root = run.plan.root,
+                .dir = task.job.dir,
+                .env = run.options.environment(task.job),
+                .observe = observe,
+                .terminal = run.options.terminal};
+  Capture capture(run.plan, task.index, run.cache, launch);
+
   const Stopwatch queue;
-  task.process = run.executor.start({.job = &task.job,
-                                     .argv = task.job.argv,
-                                     .root = run.plan.root,
-                                     .dir = task.job.dir,
-                                     .env = run.options.environment(task.job),
-                                     .observe = observe,
-                                     .terminal = run.options.terminal});
+  task.process = run.executor.start(std::move(launch));
   co_await task.process->started();
   execution.queued = queue.elapsed();
 
@@ -92,6 +94,11 @@ asio::awaitable<Execution> attempt(Run& run, Task& task, bool observe, std::func
 
   Exit& exit = std::get<Exit>(next);
   execution.result = judge_exit(task, exit, deadline.passed());
+  if (capture.holds_back()) {
+    const Courier::Errand keep_rest = [&](EventSink& sink) { capture.take_rest(clock.elapsed(), sink); };
+    co_await run.with_sink(task, keep_rest);
+  }
+
   execution.lost = exit.lost;
   execution.observation = std::move(exit.observation);
   capture.finish(execution);

@@ -1,34 +1,78 @@
 #include "orchestrator/schedule/capture.hpp"
 
+#include <algorithm>
+
+#include "sandbox/environment.hpp"
 #include "support/error.hpp"
 
 namespace assay {
+namespace {
 
-Capture::Capture(const Plan& plan, JobIndex job, ResultCache& cache, bool terminal)
-    : log_(std::in_place, [&cache] { return cache.new_log_path(); }),
-      problems_(plan.jobs[job], plan.root),
-      root_searches_{TextSearch(plan.root), TextSearch(plan.root)},
-      terminal_(terminal) {}
-
-void Capture::take(const JobOutput& output, EventSink& sink) {
-  append_to_log(output, sink);
-  sink.on(output);
-
-  problems_.feed(output.stream, output.bytes);
-  root_searches_.at(output.stream == Stream::out ? 0 : 1).feed(output.bytes);
-  has_escapes_ = has_escapes_ || (terminal_ && contains(output.bytes, "\x1b"));
+std::size_t side_of(Stream stream) {
+  return stream == Stream::out ? 0 : 1;
 }
 
-void Capture::append_to_log(const JobOutput& output, EventSink& sink) {
+/// The values that only `pass_env` lets through. A wide pattern also matches paths, which a log has to keep.
+SecretMask mask_for(const Job& job, const Environment& env) {
+  std::vector<std::string> secrets;
+  if (job.cache && !job.cache->pass_env.empty()) {
+    const Environment open = base_environment(env, job.cache->env);
+    for (const auto& [name, value] : base_environment(env, job.cache->pass_env)) {
+      if (!open.contains(name) && !job.env.contains(name) && !value.starts_with('/')) {
+        secrets.push_back(value);
+      }
+    }
+  }
+  return SecretMask(secrets);
+}
+
+}  // namespace
+
+Capture::Capture(const Plan& plan, JobIndex job, ResultCache& cache, const Launch& launch)
+    : job_(job),
+      masks_{mask_for(plan.jobs[job], launch.env), mask_for(plan.jobs[job], launch.env)},
+      log_(std::in_place, [&cache] { return cache.new_log_path(); }),
+      problems_(plan.jobs[job], plan.root),
+      root_searches_{TextSearch(plan.root), TextSearch(plan.root)},
+      terminal_(launch.terminal) {}
+
+void Capture::take(JobOutput output, EventSink& sink) {
+  std::string masked;
+  if (holds_back()) {
+    masked = masks_.at(side_of(output.stream)).feed(output.bytes);
+    output.masked = masked;
+  }
+  keep(output, sink);
+}
+
+void Capture::take_rest(Duration at, EventSink& sink) {
+  for (const Stream stream : {Stream::out, Stream::err}) {
+    if (const std::string rest = masks_.at(side_of(stream)).finish(); !rest.empty()) {
+      keep({job_, stream, {}, at, rest}, sink);
+    }
+  }
+}
+
+void Capture::keep(const JobOutput& output, EventSink& sink) {
+  const std::string_view kept = output.masked.value_or(output.bytes);
+  append_to_log({output.stream, output.at, kept}, sink);
+  sink.on(output);
+
+  problems_.feed(output.stream, kept);
+  root_searches_.at(side_of(output.stream)).feed(kept);
+  has_escapes_ = has_escapes_ || (terminal_ && contains(kept, "\x1b"));
+}
+
+void Capture::append_to_log(const Frame& frame, EventSink& sink) {
   if (!log_) {
     return;
   }
 
   try {
     const bool was_in_memory = log_->path().empty();
-    log_->append({output.stream, output.at, output.bytes});
+    log_->append(frame);
     if (was_in_memory && !log_->path().empty()) {
-      sink.on(JobLogFile{output.job, log_->path()});
+      sink.on(JobLogFile{job_, log_->path()});
     }
   } catch (const Error& error) {
     log_.reset();

@@ -6,22 +6,33 @@
 
 #include "jobs/problems/scanner.hpp"
 #include "orchestrator/schedule/result_cache.hpp"
+#include "sandbox/executors/secret_mask.hpp"
+#include "sandbox/launch.hpp"
 #include "support/text_search.hpp"
 
 namespace assay {
 
 class Capture {
  public:
-  Capture(const Plan& plan, JobIndex job, ResultCache& cache, bool terminal);
+  Capture(const Plan& plan, JobIndex job, ResultCache& cache, const Launch& launch);
 
   /// Keeps the output, and shows it to the sink.
-  void take(const JobOutput& output, EventSink& sink);
+  void take(JobOutput output, EventSink& sink);
+
+  /// If so, `take_rest` has to follow the last `take`.
+  [[nodiscard]] bool holds_back() const { return !masks_[0].empty(); }
+
+  void take_rest(Duration at, EventSink& sink);
 
   /// Fills in the log and the problems.
   void finish(Execution& execution);
 
  private:
-  void append_to_log(const JobOutput& output, EventSink& sink);
+  void keep(const JobOutput& output, EventSink& sink);
+  void append_to_log(const Frame& frame, EventSink& sink);
+
+  JobIndex job_;
+  std::array<SecretMask, 2> masks_;
 
   std::optional<LogWriter> log_;  ///< Dropped if the disk fails, which must not fail the job.
   ProblemScanner problems_;

@@ -16,6 +16,9 @@ namespace {
 /// Address space, not memory or disk. No transaction of ours comes near it.
 constexpr std::uint64_t map_headroom = 512 << 20;
 
+constexpr std::uint64_t light_file_size = 8 << 20;
+constexpr unsigned transactions_per_map = 128;
+
 MDB_val as_lmdb(std::string_view bytes) {
   return {bytes.size(), const_cast<char*>(bytes.data())};  // NOLINT(*-const-cast): LMDB only reads it
 }
@@ -91,7 +94,10 @@ void Database::close() {
 
 void Database::begin(StoreAccess access, std::uint64_t file_size) {
   abort();
-  if (file_size + map_headroom > map_size_) {
+
+  // Mapping afresh also lets go of the pages that we have touched, so that a large index does not count as our memory.
+  const bool is_heavy = file_size > light_file_size && ++transactions_ % transactions_per_map == 0;
+  if (is_heavy || file_size + map_headroom > map_size_) {
     map_size_ = file_size + (2 * map_headroom);
     attempt([&] { return mdb_env_set_mapsize(environment_, map_size_); });
   }

@@ -46,6 +46,7 @@ class Database {
   MDB_env* environment_ = nullptr;
   MDB_txn* transaction_ = nullptr;
   unsigned table_ = 0;
+  unsigned transactions_ = 0;
   std::uint64_t map_size_ = 0;
 };
 

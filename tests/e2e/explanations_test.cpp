@@ -57,6 +57,30 @@ TEST_CASE("a variable is named, and its value is neither shown nor stored") {
   project.sh("grep -r hidden- .assay", {.status = 1});
 }
 
+TEST_CASE("a secret that a job prints is shown, and is kept nowhere") {
+  const Project project;
+  project.configure_build("echo $TOKEN; printf hid", "{pass_env: [TOKEN]}");
+  const With secret{.env = {{"TOKEN", "hidden-token"}}};
+
+  CHECK(project.assay({"run", "--output", "raw"}, secret).out == "hidden-token\nhid");
+  CHECK(project.assay({"run", "--output", "raw"}, secret).out == "***\nhid");
+  project.sh("grep -r hidden-token .assay", {.status = 1});
+}
+
+TEST_CASE("a dry run promises no hit to a job whose need would rewrite its files") {
+  const Project project;
+  project.write("word", "A");
+  project.configure(R"(
+    jobs:
+      lib: {run: mkdir -p dist; cat word > dist/a, cache: true}
+      build: {run: cat dist/a, needs: [lib], cache: true}
+  )");
+  project.run();
+
+  project.write("word", "B");
+  CHECK(project.run({"--dry-run"}).job()["cache"]["status"] == "miss");
+}
+
 TEST_CASE("reading another job's output without needing it is pointed out, even when the reader fails") {
   const Project project;
   project.configure(R"(

@@ -43,7 +43,7 @@ TEST_CASE("with any file of the cache damaged, the run is right and the next is 
   project.warm_up();
   project.sh("cp -a .assay ../sound");
 
-  const std::string files = project.sh("find .assay -type f ! -path '*/runs/*'");
+  const std::string files = project.sh("find .assay -type f ! -path '*/history/*'");
   for (const std::string_view file : split(files, '\n')) {
     INFO(damage << " on " << file);
     project.sh(fmt::format("rm -rf .assay dist; cp -a ../sound .assay; file={}; {}", file, damage));

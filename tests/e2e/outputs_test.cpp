@@ -113,6 +113,29 @@ TEST_CASE("another repository inside the outputs keeps its files") {
   CHECK(project.exists("dist/.git/HEAD"));
 }
 
+TEST_CASE("outputs inside another repository's folder leave its files alone") {
+  const Project project;
+  project.sh("git init -q dist; mkdir dist/pages; echo precious > dist/pages/hand.html");
+  project.configure_build("echo a > dist/pages/a.html",
+                          GENERATE("{outputs: [dist/pages]}", "{outputs: ['**/*.html']}"));
+  project.warm_up();
+  CHECK(project.read("dist/pages/hand.html") == "precious\n");
+}
+
+TEST_CASE("a wildcard in outputs does not lead into installed packages") {
+  const Project project;
+  project.write("node_modules/tool/dist/index.js", "1");
+  project.configure_build("mkdir -p dist/node_modules; cp node_modules/tool/dist/index.js dist/node_modules/",
+                          "{outputs: ['**/dist']}");
+  project.warm_up();
+
+  project.remove("dist");
+  CHECK(project.restored());
+  CHECK(project.read("dist/node_modules/index.js") == "1");
+  project.write("node_modules/tool/dist/index.js", "2");
+  CHECK_FALSE(project.restored());
+}
+
 TEST_CASE("outputs behind a link are neither emptied nor stored") {
   const Project project;
   project.sh("mkdir -p ../elsewhere/sub; echo precious > ../elsewhere/sub/own; ln -s ../elsewhere gen");

@@ -122,6 +122,18 @@ TEST_CASE("rule 3: the workspace counts although it lies in the temporary folder
   }
 }
 
+TEST_CASE("rule 3: a project in a temporary or cache folder depends on its other folders") {
+  Project project;
+  project.env()[GENERATE("TMPDIR", "XDG_CACHE_HOME")] = project.scratch();
+  project.write("../lib/word", "1");
+  project.configure("jobs: {build: {run: 'cat $(dirname $PWD)/lib/word', cache: true}}");
+  project.run();
+  CHECK(project.run().job()["restored"] == true);
+
+  project.write("../lib/word", "2");
+  CHECK(project.assay({"run", "--output", "raw"}).out == "2");
+}
+
 TEST_CASE("rule 4: a listing leaves out what the job creates, and nothing else") {
   const Project project;
   project.configure_build("ls > /dev/null; mkdir -p dist; echo a > dist/a; ls dist; touch temporary; rm temporary");
@@ -182,7 +194,8 @@ TEST_CASE("rule 6: observed outputs are followed through a folder's rename, and 
 TEST_CASE("rule 6: what the job found where it then wrote is an input") {
   const Project project;
   project.configure_build(
-      "mkdir -p dist; [ -e dist/settings ] || echo default > dist/settings; cat dist/settings dist/extra; true");
+      "extra=$(cat dist/extra); mkdir -p dist; [ -e dist/settings ] || echo default > dist/settings; cat "
+      "dist/settings; echo $extra");
   project.warm_up();
 
   project.write("dist/settings", "mine\n");
@@ -190,6 +203,31 @@ TEST_CASE("rule 6: what the job found where it then wrote is an input") {
 
   project.sh("echo default > dist/settings; echo extra > dist/extra");
   CHECK(project.assay({"run", "--output", "raw"}).out == "default\nextra\n");
+}
+
+TEST_CASE("rule 6: jobs that share a new folder all hit on the second run") {
+  const Project project;
+  project.configure(R"(
+    jobs:
+      build: {run: tally build; mkdir -p dist; echo > dist/a, cache: true}
+      other: {run: mkdir -p dist; echo > dist/b, needs: [build], cache: true}
+  )");
+  project.run();
+  const Finished second = project.run();
+  CHECK((second.job()["restored"] == true && second.job("other")["restored"] == true));
+}
+
+TEST_CASE("rule 6: a blind write still depends on what was in its way") {
+  const Project project;
+  project.write("dist/out", "old", 0755);
+  project.configure_build("echo > temporary && rm temporary && echo new > dist/out");
+  project.warm_up();
+
+  project.remove("dist/out");
+  project.run();
+  CHECK(project.sh("stat -c %a dist/out") == "644");
+  project.sh("mkdir temporary");
+  project.run({}, {.status = 1});
 }
 
 TEST_CASE("rule 6: appending to a file that git does not ignore is never taken as done") {
@@ -211,15 +249,17 @@ TEST_CASE("rule 6: an observed output that the user overwrote is not replaced by
 }
 
 TEST_CASE("rule 7: the order of times counts for a job that goes by it") {
+  const std::string source = GENERATE("source", "../source");
   const Project project;
-  project.write("Makefile", "dist/out: source\n\tmkdir -p dist; grep good source > dist/out\n");
-  project.write("source", "good");
+  project.write("Makefile", "dist/out: " + source + "\n\tmkdir -p dist; grep good $< > dist/out\n");
+  project.write(source, "good");
   project.configure_build("make -s");
   project.warm_up();
 
-  project.sh("echo bad > source; touch -d 2001-01-01 source");
+  project.write(source, "bad");
+  project.sh("touch -d 2001-01-01 " + source);
   project.warm_up();
-  project.sh("touch source");
+  project.sh("touch " + source);
   CHECK(project.run({}, {.status = 1}).job()["state"] == "failed");
 }
 
@@ -311,7 +351,8 @@ TEST_CASE("rule 9: a crawl through .git counts only if the job speaks of it") {
       GENERATE(table<std::string, bool>({{"find . -name '*.test'", true},
                                          {"find .", false},
                                          {"mkdir -p dist; find . > dist/list", false},
-                                         {"ls; ls .git", false}}));
+                                         {"ls; ls .git", false},
+                                         {"ls . .git > /dev/null; test -e .git/logs; true", false}}));
   const Project project;
   project.configure_build(command);
   project.run();

@@ -56,6 +56,16 @@ FileStatus Disk::status(const std::string& path) const {
   return is_marked(path) ? status_of(places_.absolute(path)) : status_of(path, root());
 }
 
+FileStatus StatusSweep::status(const std::string& path, const std::string* ahead) {
+  const std::string_view parent = parent_path(path);
+  if (parent != folder_path_ && ahead != nullptr && parent.size() > 1 && parent_path(*ahead) == parent &&
+      !is_marked(path)) {
+    folder_path_ = parent;
+    folder_ = Descriptor(::openat(disk_.root(), std::string(parent).c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  }
+  return folder_ && parent == folder_path_ ? status_of(&path[parent.size() + 1], folder_.get()) : disk_.status(path);
+}
+
 std::vector<FolderEntry> Disk::list(const std::string& path) const {
   try {
     return list_folder(is_marked(path) ? places_.absolute(path) : path, root());

@@ -6,6 +6,7 @@
 
 #include "orchestrator/cache/disk/places.hpp"
 #include "stores/cache/cache_store.hpp"
+#include "support/parallel.hpp"
 
 namespace assay {
 
@@ -66,6 +67,35 @@ class Disk {
   CacheStore& store_;
   Descriptor root_;
 };
+
+/// Takes the status of many paths in sorted order. In a folder that holds several, the kernel walks only the last part.
+class StatusSweep {
+ public:
+  explicit StatusSweep(const Disk& disk) : disk_(disk) {}
+
+  /// `ahead` is the path a few places on, if there is one.
+  FileStatus status(const std::string& path, const std::string* ahead);
+
+  static constexpr std::size_t look_ahead = 4;
+
+ private:
+  const Disk& disk_;
+  std::string_view folder_path_;
+  Descriptor folder_;
+};
+
+/// Calls `visit(index, status)` for each item's `path`, on all cores if there are many.
+template <typename Item, typename Visit>
+void for_each_status(const Disk& disk, const std::vector<Item>& items, const Visit& visit) {
+  constexpr std::size_t items_per_thread = 512;
+  parallel_for(items.size(), items_per_thread, [&](std::size_t begin, std::size_t end) {
+    StatusSweep sweep(disk);
+    for (std::size_t at = begin; at < end; ++at) {
+      const std::size_t ahead = at + StatusSweep::look_ahead;
+      visit(at, sweep.status(items[at].path, ahead < end ? &items[ahead].path : nullptr));
+    }
+  });
+}
 
 /// Whether a portable path lies in the workspace.
 bool is_in_workspace(std::string_view path);

@@ -89,6 +89,15 @@ Zone Places::zone_of(std::string_view path) const {
   return Zone::outside;
 }
 
+bool Places::is_beside_workspace(std::string_view path) const {
+  for (const auto& [folder, zone] : map().zones) {
+    if (const auto below = path_below(folder, path)) {
+      return is_within(folder, root_) && below->find('/') != std::string_view::npos;
+    }
+  }
+  return false;
+}
+
 bool Places::is_hidden_from_globs(std::string_view path) const {
   const auto is_it = [&](const std::string& folder) { return path_below(root_, folder) == path; };
   return file_name(path) == ".git" || path == ".assay" || std::ranges::any_of(cache_folders_, is_it);
@@ -119,7 +128,7 @@ std::vector<std::string> Places::spell(std::string_view path, Approach approach)
   const bool is_temporary = zone_of(path) == Zone::temporary;
 
   if (!approach.climbed && !approach.searched) {
-    if (is_temporary || is_installed(path)) {
+    if ((is_temporary && !is_beside_workspace(path)) || is_installed(path)) {
       return {std::move(fixed)};
     }
     return {std::move(fixed), from_root(path)};

@@ -34,6 +34,10 @@ class Places {
   /// Of an absolute path that is free of links. The innermost place decides.
   [[nodiscard]] Zone zone_of(std::string_view path) const;
 
+  /// Whether the path lies in a folder of the same temporary or exempt place as the workspace. It may then be a part of
+  /// the same project, which a program need not reach by `..`.
+  [[nodiscard]] bool is_beside_workspace(std::string_view path) const;
+
   /// Whether a path from the root is one of our own, or git's, which no glob matches.
   [[nodiscard]] bool is_hidden_from_globs(std::string_view path) const;
 

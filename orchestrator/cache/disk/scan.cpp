@@ -9,7 +9,6 @@
 namespace assay {
 namespace {
 
-constexpr std::size_t statuses_per_thread = 512;
 constexpr std::size_t reads_per_thread = 128;
 
 Digest digest_of(const ScanRules& rules) {
@@ -39,13 +38,12 @@ bool landmarks_stand(const Disk& disk, Scan& scan) {
 /// Takes each file's status, and keeps its content if the stamp still fits. Says whether all did.
 bool take_statuses(const Disk& disk, std::vector<Seen>& files) {
   std::atomic<bool> all_known = true;
-  parallel_for(files.size(), statuses_per_thread, [&](std::size_t begin, std::size_t end) {
-    for (Seen& file : std::span(files).subspan(begin, end - begin)) {
-      file.status = disk.status(file.path);
-      file.is_read = file.stamp == stamp_of(file.status);
-      if (!file.is_read) {
-        all_known.store(false, std::memory_order_relaxed);
-      }
+  for_each_status(disk, files, [&](std::size_t at, const FileStatus& status) {
+    Seen& file = files[at];
+    file.status = status;
+    file.is_read = file.stamp == stamp_of(status);
+    if (!file.is_read) {
+      all_known.store(false, std::memory_order_relaxed);
     }
   });
   return all_known;

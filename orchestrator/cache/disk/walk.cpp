@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "jobs/outputs.hpp"
 #include "orchestrator/cache/refused.hpp"
 #include "support/files.hpp"
 #include "support/paths.hpp"
@@ -66,7 +67,8 @@ class GlobWalk {
     if (is_repository) {
       add(path);
     }
-    if (disk_.places().is_hidden_from_globs(path) || std::ranges::any_of(rules_.except, covers_it)) {
+    if (disk_.places().is_hidden_from_globs(path) || std::ranges::any_of(rules_.except, covers_it) ||
+        (for_outputs() && is_spared_package(*rules_.globs, path))) {
       return;
     }
 

@@ -7,6 +7,7 @@
 
 #include "jobs/problems/scanner.hpp"
 #include "orchestrator/cache/refused.hpp"
+#include "orchestrator/cache/stored.hpp"
 #include "sandbox/environment.hpp"
 #include "sandbox/program.hpp"
 #include "support/paths.hpp"
@@ -101,11 +102,9 @@ class KeyMaker {
       const std::optional<Digest>& product = context_.products[index];
       if (!need.cache || need.is_group()) {
         add_products(need);
-      } else if (!matters(need)) {
-        continue;
-      } else if (product) {
+      } else if (product && matters(need)) {
         add(fmt::format("what {} produced", printable(need.name)), *product);
-      } else {
+      } else if (!product && (matters(need) || !recorded_outputs(context_.store, need).empty())) {
         key_.unknown_need = need.name;
       }
     }

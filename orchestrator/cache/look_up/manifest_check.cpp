@@ -3,14 +3,11 @@
 #include <algorithm>
 
 #include "orchestrator/cache/look_up/time_order.hpp"
-#include "support/parallel.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace assay {
 namespace {
-
-constexpr std::size_t facts_per_thread = 512;
 
 std::string stamps_memo_name(const CacheContext& context, const Digest& section) {
   return encode(std::string_view("stamps"), context.plan.root, section);
@@ -31,14 +28,11 @@ class SectionCheck {
   }
 
   Differences run() {
-    parallel_for(stamps_.size(), facts_per_thread, [this](std::size_t begin, std::size_t end) {
-      for (std::size_t at = begin; at < end; ++at) {
-        if (at < section_.facts.size()) {
-          check(section_.facts[at], stamps_[at]);
-        } else {
-          check(section_.listings[at - section_.facts.size()], stamps_[at]);
-        }
-      }
+    for_each_status(subject_.disk, section_.facts, [this](std::size_t at, const FileStatus& status) {
+      check(section_.facts[at], status, stamps_[at]);
+    });
+    for_each_status(subject_.disk, section_.listings, [this](std::size_t at, const FileStatus& status) {
+      check(section_.listings[at], status, stamps_[section_.facts.size() + at]);
     });
 
     if (stamps_ != remembered_) {
@@ -65,7 +59,7 @@ class SectionCheck {
     return holds;
   }
 
-  void check(const Fact& fact, Stamp& stamp) {
+  void check(const Fact& fact, const FileStatus& status, Stamp& stamp) {
     if (fact.path.starts_with(upwards_mark)) {
       check_upwards(fact);
       return;
@@ -75,7 +69,6 @@ class SectionCheck {
       return;
     }
 
-    const FileStatus status = subject_.disk.status(fact.path);
     if (status.kind != FileKind::file && status.kind != FileKind::link) {
       accept(fact, Disk::state_of(fact.path, status));
     } else if (stamp != stamp_of(status)) {
@@ -101,8 +94,7 @@ class SectionCheck {
     }
   }
 
-  void check(const Listing& listing, Stamp& stamp) {
-    const FileStatus status = subject_.disk.status(listing.path);
+  void check(const Listing& listing, const FileStatus& status, Stamp& stamp) {
     if (stamp == stamp_of(status) && context_.pretence.empty()) {
       return;
     }

@@ -115,7 +115,8 @@ Differences compare_with(const Subject& subject, const DeclaredKey& key, const E
 
 SearchResult search_and_restore(const Subject& subject, const DeclaredKey& key, Effort effort) {
   if (key.unknown_need) {
-    return {.differences = {fmt::format("it needs {}, which would run first", printable(*key.unknown_need))}};
+    return {.differences = {fmt::format("it needs {}, which would run first and may change its inputs",
+                                        printable(*key.unknown_need))}};
   }
 
   const std::vector<EntryHead> heads = subject.context.store.heads(subject.job.name);

@@ -37,7 +37,7 @@ std::vector<bool> Ownership::may_remove(const std::vector<const Seen*>& files) {
 /// Such as a work tree for published pages in `dist`. Our repository ignores its files, and it may well track them.
 bool Ownership::lies_in_another_repository(std::string_view path) {
   const std::string_view folder = parent_path(path);
-  if (!subject_.is_declared_output(folder)) {
+  if (folder.empty()) {
     return false;
   }
 

@@ -113,7 +113,8 @@ void Restore::check_removals() {
   for (std::size_t at = 0; at < removals_.size(); ++at) {
     if (!allowed[at]) {
       obstacles_.push_back(
-          fmt::format("{} is among its outputs, and is not Assay's to replace", shown_path(removals_[at]->path)));
+          fmt::format("{} is among its outputs, and is not Assay's to replace; delete it if it is not yours",
+                      shown_path(removals_[at]->path)));
     }
   }
 }

@@ -58,16 +58,19 @@ Change judge_unignored(const Subject& subject, Touch& touch, GitStanding standin
     }
     if (is_new) {
       throw Refused(Refusal::undeclared_output,
-                    "it left {} outside its outputs; add that to cache.outputs or to .gitignore", touch.shown());
+                    "it left {} outside its outputs; add that to cache.outputs, to cache.ignore or, in a repository "
+                    "that git can read, to .gitignore",
+                    touch.shown());
     }
   } else if (is_new ||
              (standing != GitStanding::tracked && ownership.was_left_by_job(touch.path(), touch.state_before()))) {
     return {&touch, Change::Role::output};
   }
 
-  throw Refused(Refusal::changed_source,
-                "it {} {}, which git does not ignore; if that is an output, add it to cache.outputs", verb_for(touch),
-                touch.shown());
+  throw Refused(
+      Refusal::changed_source,
+      "it {} {}, which git does not report as ignored; add an output to cache.outputs, and scratch to cache.ignore",
+      verb_for(touch), touch.shown());
 }
 
 }  // namespace

@@ -56,7 +56,9 @@ bool speaks_of_git(const Subject& subject, Trace& trace, const StoredLog& log) {
 
 void discount_git_crawl(const Subject& subject, Trace& trace, const StoredLog& log) {
   if (only_crawled_git(subject, trace) && !speaks_of_git(subject, trace, log)) {
-    std::erase_if(trace.touches(), is_in_git_folder);
+    // A crawl meets only what is there. A look for something else was made on purpose.
+    std::erase_if(trace.touches(),
+                  [](const Touch& touch) { return is_in_git_folder(touch) && touch.access->before.exists(); });
   }
 }
 

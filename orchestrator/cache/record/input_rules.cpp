@@ -66,6 +66,17 @@ Fact fact_above_outputs(const Touch& touch) {
   return {touch.path(), FileState(), Disk::state_of(touch.path(), touch.now.status)};
 }
 
+/// Whether what the job found at a path that it then wrote can show in its result.
+bool was_steered_by(const Subject& subject, const Trace& trace, const Touch& touch) {
+  const FileStatus& before = touch.access->before;
+  const Access* folder = trace.access_to(parent_path(touch.access->path));
+
+  // A file that is overwritten in place keeps its mode.
+  const bool kept_odd_mode = before.kind == FileKind::file && before.inode == touch.now.status.inode &&
+                             before.mode != (0666 & ~subject.context.umask);
+  return touch.access->consulted || kept_odd_mode || (folder != nullptr && folder->listing);
+}
+
 /// For each folder, the names in it that the job wrote, and whether each was there before or is now.
 using WrittenNames = std::map<std::string_view, std::map<std::string_view, bool>>;
 
@@ -127,8 +138,8 @@ bool add_inputs(const Subject& subject, Trace& trace, const Scan& declared, Mani
   for (Touch& touch : trace.touches()) {
     const Access& access = *touch.access;
     const bool is_folder = touch.now.status.kind == FileKind::folder;
-    const bool is_idle_write = touch.effect == Touch::Effect::transient && !access.consulted;
-    if (touch.effect == Touch::Effect::changed || is_idle_write || touch.in_declared_outputs) {
+
+    if (touch.effect == Touch::Effect::changed || touch.in_declared_outputs) {
       continue;
     }
 
@@ -178,7 +189,7 @@ void add_listings(const Subject& subject, Trace& trace, const std::vector<Change
   // is to match as well, that folder must hold nothing else.
   for (const Change& change : changes) {
     const Touch& touch = *change.touch;
-    if (change.is_ignored && touch.access->consulted && !touch.access->listing && !touch.access->before.exists() &&
+    if (change.is_ignored && touch.access->blocked_a_way && !touch.access->listing && !touch.access->before.exists() &&
         touch.now.status.kind == FileKind::folder && !subject.is_above_declared_outputs(touch.path())) {
       draft.add(listing_of(subject, touch, written));
     }
@@ -197,9 +208,7 @@ bool add_earlier_states(const Subject& subject, Trace& trace, const std::vector<
       continue;
     }
 
-    const Access* folder = trace.access_to(parent_path(touch.access->path));
-    const bool was_listed = folder != nullptr && folder->listing;
-    if (!touch.access->consulted && !was_listed && change.role != Change::Role::rewritten) {
+    if (!was_steered_by(subject, trace, touch) && change.role != Change::Role::rewritten) {
       continue;
     }
 

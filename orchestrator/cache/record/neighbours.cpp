@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "jobs/outputs.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -81,7 +82,7 @@ const Job* Neighbours::declared_owner(std::string_view path) {
   for (std::string_view base = path;; base = parent_path(base)) {
     for (auto [at, end] = owners_.equal_range(base); at != end; ++at) {
       const auto& rules = at->second->cache;
-      if (rules && rules->outputs && rules->outputs->covers(path)) {
+      if (rules && rules->outputs && is_output(*rules->outputs, path)) {
         return at->second;
       }
     }

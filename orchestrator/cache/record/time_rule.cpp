@@ -12,9 +12,15 @@
 namespace assay {
 namespace {
 
+/// From the root. Installed tools have no such path, and their times are no build's concern.
+const std::string* nearby_path(const Touch& touch) {
+  const std::string& path = touch.spellings.back();
+  return path.starts_with('/') ? nullptr : &path;
+}
+
 bool may_be_compared(const Touch& touch) {
   const bool is_file = touch.access->before.kind == FileKind::file || touch.now.status.kind == FileKind::file;
-  return touch.access->only_looked_at && is_file && touch.in_workspace && !touch.in_declared_outputs &&
+  return touch.access->only_looked_at && is_file && nearby_path(touch) != nullptr && !touch.in_declared_outputs &&
          !may_be_shared(touch.path()) && !has_part(touch.path(), ".git");
 }
 
@@ -26,7 +32,7 @@ TimeOrder find_time_order(const Subject& subject, Trace& trace, Ownership& owner
   for (Touch& touch : trace.touches()) {
     if (may_be_compared(touch)) {
       compared.push_back(&touch);
-      paths.push_back(touch.path());
+      paths.push_back(*nearby_path(touch));
     }
   }
   if (compared.size() < 2) {
@@ -40,7 +46,7 @@ TimeOrder find_time_order(const Subject& subject, Trace& trace, Ownership& owner
   for (std::size_t at = 0; at < compared.size(); ++at) {
     Touch& touch = *compared[at];
     const auto was_built = [&] {
-      if (standings[at] == GitStanding::tracked ||
+      if (!touch.in_workspace || standings[at] == GitStanding::tracked ||
           subject.context.neighbours.is_produced_by_another(subject.index, touch.path())) {
         return false;
       }
@@ -50,7 +56,7 @@ TimeOrder find_time_order(const Subject& subject, Trace& trace, Ownership& owner
 
     const bool is_reused = touch.effect == Touch::Effect::none && was_built();
     reuses_any = reuses_any || is_reused;
-    order.files.push_back({touch.path(), is_reused || touch.effect == Touch::Effect::changed});
+    order.files.push_back({paths[at], is_reused || touch.effect == Touch::Effect::changed});
   }
   if (!reuses_any) {
     return {};

@@ -50,8 +50,17 @@ bool Trace::counts(const Access& access, Zone zone, Approach approach) const {
     return true;
   }
 
-  const bool is_probe = zone == Zone::temporary && (approach.climbed || approach.searched);
-  return !access.written && (access.executed || is_probe);
+  if (access.written || access.executed) {
+    return !access.written;
+  }
+
+  const bool is_probe = approach.climbed || approach.searched;
+  if (places_.is_beside_workspace(access.path)) {
+    return is_probe || access.before.exists();
+  }
+
+  // A linked work tree keeps its repository wherever that was made.
+  return zone == Zone::temporary && (is_probe || has_part(access.path, ".git"));
 }
 
 Approach Trace::approach_to(const Access& access) const {
