@@ -5,8 +5,7 @@
 #include <mutex>
 #include <optional>
 
-#include "sandbox/environment.hpp"
-#include "sandbox/helper.hpp"
+#include "sandbox/git/ignore_rules.hpp"
 #include "support/diagnostics.hpp"
 #include "support/error.hpp"
 #include "support/file_status.hpp"
@@ -16,125 +15,33 @@
 namespace assay {
 namespace {
 
-Program git_command(const std::string& dir, Arguments arguments) {
-  Environment env = caller_environment();
-  std::erase_if(env, [](const auto& entry) { return entry.first.ends_with("_PATHSPECS"); });
-  env.insert_or_assign("LC_ALL", "C");
-  env.insert_or_assign("GIT_FLUSH", "1");
-  env.insert_or_assign("GIT_OPTIONAL_LOCKS", "0");
+/// Listing one folder of a large index takes half as long as listing it all, which pays only so many times.
+constexpr int most_narrow_listings = 2;
 
-  arguments.insert(arguments.begin(), {"git", "-c", "core.fsmonitor="});
-  return {.argv = std::move(arguments), .dir = dir, .env = std::move(env)};
+/// The deepest folder that holds all the paths that lie in the workspace.
+std::string_view folder_holding(const std::vector<std::string>& paths) {
+  std::optional<std::string_view> common;
+  for (const std::string& path : paths) {
+    if (!is_within("", path)) {
+      continue;
+    }
+    common = common.value_or(parent_path(path));
+    while (!is_within(*common, parent_path(path))) {
+      common = parent_path(*common);
+    }
+  }
+  return common.value_or("");
 }
 
-/// Files whose change voids something that we learned from git.
-class GitSources {
- public:
-  void add(std::string path) {
-    const FileStatus status = status_of(path);
-    trusted_ = trusted_ && !(status.exists() && status.is_fresh(wall_clock_ns()));
-    files_.emplace_back(std::move(path), status);
-  }
-
-  [[nodiscard]] bool unchanged() const {
-    const auto same = [](const auto& file) { return status_of(file.first) == file.second; };
-    return trusted_ && !files_.empty() && std::ranges::all_of(files_, same);
-  }
-
- private:
-  std::vector<std::pair<std::string, FileStatus>> files_;
-  bool trusted_ = true;
-};
-
-struct GitPlaces {
-  std::string top;
-  std::string index;
-  std::string excludes;
-};
-
-bool has_git_above(std::string_view dir) {
-  while (!status_of(join_path(dir, ".git")).exists()) {
-    if (dir.size() <= 1) {
-      return false;
+/// Git lists a submodule only if the folder that it is asked about is not inside that.
+std::string_view outside_submodules(const std::string& root, std::string_view folder) {
+  for (std::string_view dir = folder; !dir.empty(); dir = parent_path(dir)) {
+    if (status_of(join_path(join_path(root, dir), ".git")).exists()) {
+      folder = dir;
     }
-    dir = parent_path(dir);
   }
-  return true;
+  return folder;
 }
-
-/// Absent outside a repository, and without git.
-std::optional<GitPlaces> find_git_places(const std::string& root) {
-  if (!has_git_above(root)) {
-    return std::nullopt;
-  }
-  const Program command =
-      git_command(root, {"rev-parse", "--show-cdup", "--git-path", "index", "--git-path", "info/exclude"});
-  if (!find_program("git", search_path_of(command.env.value_or(Environment())))) {
-    return std::nullopt;
-  }
-
-  const ProgramResult result = run_program(command);
-  if (result.code != 0 && result.err.find("not a git repository (or any") != std::string::npos) {
-    return std::nullopt;
-  }
-  const std::string answer = "./" + result.out;
-  const auto lines = split(answer, '\n');
-  if (result.code != 0 || lines.size() != 3) {
-    throw Error("git rev-parse failed: {}", printable(result.err));
-  }
-  return GitPlaces{normal_path(join_path(root, lines[0])), join_path(root, lines[1]), join_path(root, lines[2])};
-}
-
-/// A kept `git check-ignore`.
-class IgnoreRules {
- public:
-  IgnoreRules(const std::string& root, const GitPlaces& places) : root_(root) {
-    sources_.add(places.excludes);
-    for (std::string_view dir = root;; dir = parent_path(dir)) {
-      sources_.add(join_path(dir, ".gitignore"));
-      if (dir.size() <= places.top.size()) {
-        break;
-      }
-    }
-    git_.emplace(git_command(root, {"check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching"}));
-  }
-
-  [[nodiscard]] bool current() const { return sources_.unchanged(); }
-
-  std::vector<bool> ignored(const std::vector<std::string_view>& paths) {
-    std::string questions;
-    for (std::string_view path : paths) {
-      // Git takes `dist/` for a nameless file in that folder, which `dist/*` matches. It needs no hint for a real one.
-      if (path.ends_with('/') &&
-          status_of(join_path(root_, path.substr(0, path.size() - 1))).kind == FileKind::folder) {
-        path.remove_suffix(1);
-      }
-      questions.append("./").append(path).push_back('\0');
-    }
-    // Git keeps the rules of the last path's folders. This leaves it with only those in `sources_`.
-    questions.append("./.gitignore").push_back('\0');
-
-    // An answer is four fields: source, line, pattern and path.
-    auto awaited = 4 * (std::ssize(paths) + 1);
-    const std::string answers = git_->ask(questions, [&](std::string_view more) {
-      awaited -= std::ranges::count(more, '\0');
-      return awaited <= 0;
-    });
-
-    std::vector<bool> verdicts;
-    for (std::size_t field = 0, at = 0; verdicts.size() < paths.size(); ++field, at = answers.find('\0', at) + 1) {
-      if (field % 4 == 2) {
-        verdicts.push_back(answers[at] != '\0' && answers[at] != '!');
-      }
-    }
-    return verdicts;
-  }
-
- private:
-  std::string root_;
-  GitSources sources_;
-  std::optional<Helper> git_;
-};
 
 /// Git refuses a question about such a path, and its rules are not about the place where the link leads.
 bool is_beyond_link(const std::string& root, std::string_view path, std::map<std::string_view, bool>& known) {
@@ -157,19 +64,25 @@ struct WorkTree::State {
   std::optional<IgnoreRules> rules;
 
   GitSources index;
+  std::string scope;  ///< The folder that the listing covers.
+  int narrow_listings = 0;
   std::string listing;
   std::vector<std::string_view> tracked;  ///< Sorted, and pointing into `listing`.
   std::map<std::string, WorkTree, std::less<>> submodules;
 
-  void read_index() {
-    GitSources source;
-    source.add(places->index);
-    ProgramResult result = run_program(git_command(root, {"ls-files", "-z", "--stage"}));
+  /// The listing that would cover `folder`.
+  Program next_listing(std::string_view folder) {
+    index = {};
+    scope = narrow_listings++ < most_narrow_listings ? outside_submodules(root, folder) : "";
+    return git_command(root, {"ls-files", "-z", "--stage", "--", scope.empty() ? "." : ":(literal)" + scope});
+  }
+
+  void take_listing(ProgramResult result) {
     if (result.code != 0) {
       throw Error("git ls-files failed: {}", printable(result.err));
     }
 
-    index = std::move(source);
+    index.add(places->index);
     listing = std::move(result.out);
     tracked = split(listing, '\0');
     submodules.clear();
@@ -183,23 +96,36 @@ struct WorkTree::State {
     std::ranges::sort(tracked);
   }
 
-  /// Says whether git has anything to say.
-  bool refresh() {
-    if (!places) {
-      places = find_git_places(root);
-    }
-    if (!places) {
+  /// Says whether git has anything to say. The gits that are needed run side by side.
+  bool refresh(std::string_view folder) {
+    if (!places && !may_be_in_repository(root)) {
       return false;
     }
-    if (!index.unchanged()) {
-      read_index();
+
+    std::optional<Helper> lister;
+    if (!is_within(scope, folder) || !index.unchanged()) {
+      lister.emplace(next_listing(folder));
     }
-    if (!rules || !rules->current()) {
-      rules.emplace(root, *places);
+    const bool needs_rules = !rules || !rules->current();
+    if (needs_rules) {
+      rules.emplace(root);
+    }
+
+    places = places ? places : find_git_places(root);
+    if (!places) {
+      rules.reset();
+      return false;
+    }
+    if (needs_rules) {
+      rules->watch(*places);
+    }
+    if (lister) {
+      take_listing(lister->finish({}));
     }
 
     // A workspace that a repository above it ignores whole, such as a home folder's, is no part of that repository.
-    return !tracked.empty() || places->top == root || !rules->ignored({"."}).front();
+    const bool seems_foreign = tracked.empty() && places->top != root && rules->ignored({"."}).front();
+    return !seems_foreign || (!scope.empty() && refresh(""));
   }
 
   [[nodiscard]] bool is_tracked(std::string_view path) const {
@@ -222,7 +148,7 @@ struct WorkTree::State {
 
   std::vector<GitStanding> standing_of(const std::vector<std::string>& paths) {
     std::vector<GitStanding> standings(paths.size(), GitStanding::untracked);
-    if (paths.empty() || !refresh()) {
+    if (paths.empty() || !refresh(folder_holding(paths))) {
       return standings;
     }
 

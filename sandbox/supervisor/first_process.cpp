@@ -10,6 +10,7 @@
 
 #include "sandbox/helper.hpp"
 #include "sandbox/observer/filtered_thread.hpp"
+#include "sandbox/supervisor/plain_command.hpp"
 #include "support/error.hpp"
 #include "support/file_status.hpp"
 #include "support/paths.hpp"
@@ -55,6 +56,8 @@ FirstProcess::FirstProcess(Order order, std::array<int, 2> streams, Tracer* trac
     : order_(std::move(order)),
       streams_(streams),
       folder_(join_path(order_.root, order_.dir)),
+      plain_words_(words_of_plain_command(order_)),
+      plain_argv_(as_exec_array(plain_words_)),
       argv_(as_exec_array(order_.argv)),
       variables_(as_exec_array(order_.assignments)) {
   if (order_.argv.empty()) {
@@ -139,6 +142,10 @@ void FirstProcess::become_job(bool observed) {
 
   // The search for the program happens here, where an observer sees the places in which it was missing.
   const bool entered = ::chdir(folder_.c_str()) == 0;
+  if (entered && !plain_words_.empty()) {
+    // If this fails, the shell is left to fail in its own words.
+    ::execvpe(plain_argv_[0], plain_argv_.data(), variables_.data());
+  }
   if (entered) {
     ::execvpe(argv_[0], argv_.data(), variables_.data());
   }

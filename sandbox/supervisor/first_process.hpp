@@ -34,6 +34,8 @@ class FirstProcess {
   Order order_;
   std::array<int, 2> streams_;
   std::string folder_;
+  Arguments plain_words_;
+  std::vector<char*> plain_argv_;
   std::vector<char*> argv_;
   std::vector<char*> variables_;
   SocketPair link_ = SocketPair::open();  ///< To the process, until it runs the program.

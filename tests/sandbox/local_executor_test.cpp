@@ -58,6 +58,25 @@ TEST_CASE("a command is found on its own PATH, in its own folder") {
   CHECK(rig.execute(launch).out == "hi a b " + rig.path("sub") + "\n");
 }
 
+TEST_CASE("a plain command skips the shell, and any other gives what the shell gives") {
+  SandboxRig rig;
+  rig.env()["PWD"] = rig.root();
+  rig.write(rig.home() + "/bin/parent", "#!/bin/sh\ncat /proc/$PPID/comm; printf '<%s>' \"$@\" \"$A\"", 0755);
+  rig.write(rig.home() + "/bin/true", "#!/bin/sh\necho shadowed", 0755);
+  rig.write("bare", "echo no interpreter", 0755);
+  rig.write("plain");
+  CHECK(rig.execute(rig.shell(" parent  --a=b ./c\n")).out == "job-supervisor\n<--a=b><./c><>");
+
+  const std::string command = GENERATE("true", "exit 3", "A=1 env", "ls *", "ls ~", "ls plain #c", "ls\nls", "",
+                                       "./bare", "./plain", "no-such-tool", "setsid sh bare", "ls missing", "umask");
+  const auto direct = rig.execute(rig.shell(command));
+  const auto through_shell = rig.execute(rig.shell(" \t" + command));
+  INFO(command);
+  CHECK(direct.out == through_shell.out);
+  CHECK(direct.err == through_shell.err);
+  CHECK(direct.exit.code == through_shell.exit.code);
+}
+
 TEST_CASE("what cannot be run is an error that names it") {
   SandboxRig rig;
   rig.write("plain", "echo");

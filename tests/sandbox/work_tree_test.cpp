@@ -54,6 +54,10 @@ TEST_CASE("a workspace may lie below the top, in a linked work tree, or above a 
 
   WorkTree below(project.path("app"));
   CHECK(standings(below, {"own", "dist", "lib/inner", "lib/a.o", "lib/dist", "lib/"}) == "titiut");
+  WorkTree narrow(project.root());
+  CHECK(standings(narrow, {"app/lib/deep/a.o", "app/lib/deep/dist"}) == "iu");
+  CHECK(standings(narrow, {"app/own"}) == "t");
+  CHECK(standings(narrow, {".gitignore"}) == "t");
   WorkTree linked(project.scratch() + "/linked/app");
   CHECK(standings(linked, {"own", "dist", "new"}) == "tiu");
 }
@@ -62,7 +66,9 @@ TEST_CASE("outside a repository nothing is ignored, and in a broken one all is p
   Project project;
   project.sh("mkdir -p dist/app");
   WorkTree within_ignored(project.path("dist/app"));
-  CHECK(standings(within_ignored, {"source"}) == "u");
+  CHECK(standings(within_ignored, {"src/a"}) == "u");
+  project.sh("touch dist/app/kept; git add -f dist/app/kept");
+  CHECK(standings(within_ignored, {"src/a"}) == "i");
 
   project.write(".git/index", "damaged");
   WorkTree broken(project.root());
