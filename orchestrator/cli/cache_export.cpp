@@ -31,6 +31,10 @@ std::vector<EntryHead> heads_of_latest_run(CacheStore& store, const std::string&
 }
 
 int export_cache(const ExportFlags& flags) {
+  if (flags.file == "-" && flags.format == "json") {
+    throw UsageError("the bundle and the JSON cannot both go to standard output");
+  }
+
   const Workspace workspace = workspace_here();
   const BundleTerms terms = bundle_terms(workspace);
   const auto store = open_store(workspace, StoreAccess::read_only);
@@ -64,7 +68,7 @@ Command cache_export_command() {
   return {.name = "export",
           .summary = "Write the results that the latest run used as one file, signed if ASSAY_CACHE_KEY is set",
           .examples = {"assay cache export results.bundle", "assay cache export --all results.bundle"},
-          .options = {{"FILE", "The bundle to write", &flags->file, "FILE", {}, true},
+          .options = {{"FILE", "The bundle to write, or - for standard output", &flags->file, "FILE", {}, true},
                       {"--all", "Export every entry of the cache", &flags->all},
                       format_option(flags->format)},
           .run = [flags] { return export_cache(*flags); }};

@@ -49,7 +49,8 @@ Command cache_import_command() {
   return {.name = "import",
           .summary = "Merge exported results into the cache; with ASSAY_CACHE_KEY, only those signed with it",
           .examples = {"assay cache import results.bundle", "assay cache import shards/*.bundle  # all, or none"},
-          .options = {{"FILE", "The bundles to read", &flags->files, "FILE", {}, true}, format_option(flags->format)},
+          .options = {{"FILE", "The bundles to read, or - for standard input", &flags->files, "FILE", {}, true},
+                      format_option(flags->format)},
           .run = [flags] { return import_cache(*flags); }};
 }
 

@@ -1,9 +1,9 @@
 #include "stores/bundle/admission.hpp"
 
-#include <strings.h>
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <cctype>
 #include <climits>
 
 #include "support/encoding.hpp"
@@ -36,9 +36,9 @@ bool is_possible_state(const FileState& state) {
 
 /// In any case of letters, since some file systems make no difference.
 bool enters_folder_named(std::string_view path, std::string_view name) {
-  return std::ranges::any_of(split(path, '/'), [&](std::string_view part) {
-    return part.size() == name.size() && ::strncasecmp(part.data(), name.data(), name.size()) == 0;
-  });
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  return std::ranges::any_of(split(path, '/'),
+                             [&](std::string_view part) { return std::ranges::equal(part, name, {}, lower); });
 }
 
 /// A path that the job deleted may lie below a file that took its folder's place. None lies below a link.

@@ -117,6 +117,10 @@ bool is_pipe_or_device(const std::string& path) {
 
 /// Gives `fill` a descriptor, and puts what it wrote in the file's place.
 void fill_atomically(const std::string& path, const std::function<void(int)>& fill) {
+  if (path == "-") {
+    fill(STDOUT_FILENO);
+    return;
+  }
   if (is_pipe_or_device(path)) {
     fill(Descriptor::open(path, O_WRONLY).get());
     return;

@@ -20,7 +20,8 @@ struct ExportedBundle {
 ExportedBundle write_bundle(CacheStore& store, const std::vector<EntryHead>& wanted, const BundleTerms& terms,
                             const ByteSink& sink);
 
-/// A reader sees the old file or the whole new one. A pipe or a device is written to as it is.
+/// A reader sees the old file or the whole new one. A pipe or a device is written to as it is, and "-" is
+/// standard output.
 ExportedBundle export_bundle(CacheStore& store, const std::vector<EntryHead>& wanted, const BundleTerms& terms,
                              const std::string& path);
 

@@ -1,6 +1,7 @@
 #include "stores/bundle/bundle_import.hpp"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <list>
 
@@ -25,9 +26,9 @@ std::vector<ImportedBundle> import_bundles(CacheStore& store, const std::vector<
 
   for (const std::string& path : paths) {
     try {
-      const auto file = Descriptor::open(path, O_RDONLY);
-      const StagedBundle& bundle =
-          staged.emplace_back(plain_bytes_of(file.get()), terms, store.limits().max_size, store.blobs());
+      const Descriptor file = path == "-" ? Descriptor() : Descriptor::open(path, O_RDONLY);
+      const StagedBundle& bundle = staged.emplace_back(plain_bytes_of(file ? file.get() : STDIN_FILENO), terms,
+                                                       store.limits().max_size, store.blobs());
       imported.push_back({path, bundle.entries(), bundle.is_signed()});
     } catch (const Error& error) {
       throw Error("{} is refused, so nothing was imported: {}", path, error.what());

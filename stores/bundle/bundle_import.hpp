@@ -15,7 +15,8 @@ struct ImportedBundle {
   bool is_signed = false;  ///< By whom is known only if the terms have a key.
 };
 
-/// If any is refused, this throws an `Error` that names it and says why, and the cache is as it was.
+/// "-" is standard input. If any is refused, this throws an `Error` that names it and says why, and the cache is as it
+/// was.
 std::vector<ImportedBundle> import_bundles(CacheStore& store, const std::vector<std::string>& paths,
                                            const BundleTerms& terms);
 

@@ -90,7 +90,7 @@ TEST_CASE("A bundle goes through a pipe, and an export that fails leaves the old
   become_another_runner(project);
   project.assay({"cache", "import", "../bundle"});
   project.run();
-  project.sh(R"("$ASSAY" cache export /dev/stdout | (cd ../elsewhere && "$ASSAY" cache import /dev/stdin))");
+  project.sh(R"("$ASSAY" cache export - | (cd ../elsewhere && "$ASSAY" cache import -))");
   CHECK(project.restored("one", {.folder = "../elsewhere"}));
 }
 

@@ -115,7 +115,7 @@ Tree scan_tree(int root, const Tree& earlier, const std::vector<std::string>& hi
     throw Error("the workspace cannot be listed");
   }
   std::erase_if(tree, [](const TreeFile& file) { return file.path.empty() || file.is(FileKind::missing); });
-  std::ranges::stable_sort(tree, {}, &TreeFile::path);
+  std::ranges::sort(tree, {}, &TreeFile::path);
   return tree;
 }
 
