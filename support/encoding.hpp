@@ -117,7 +117,7 @@ class Decoder {
     return value;
   }
 
-  void get(Scalar auto& value) { std::memcpy(&value, next(sizeof value).data(), sizeof value); }
+  void get(Scalar auto& value) { next(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value); }
 
   void get(bool& value) { value = next<std::uint8_t>() != 0; }
 
@@ -125,7 +125,7 @@ class Decoder {
 
   template <std::size_t size>
   void get(std::array<char, size>& bytes) {
-    std::memcpy(bytes.data(), next(size).data(), size);
+    next(size).copy(bytes.data(), size);
   }
 
   template <typename Count, typename Period>

@@ -18,9 +18,6 @@ add_library(assay_test_helpers STATIC ${helpers})
 target_link_libraries(assay_test_helpers PUBLIC assay_orchestrator assay_test_main)
 if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
   target_compile_definitions(assay_test_main PUBLIC ASSAY_CATCH2_V3)
-  set(must_match UnmatchedTestSpec)
-else()
-  set(must_match NoTests)
 endif()
 
 configure_file(harness/configured.hpp.in generated/configured.hpp)
@@ -46,8 +43,8 @@ foreach(file IN LISTS tests)
   file(RELATIVE_PATH path ${CMAKE_CURRENT_SOURCE_DIR} ${file})
   string(REGEX REPLACE "_test\\.cpp$" "" title ${path})
 
-  add_test(NAME ${title} COMMAND assay-tests --filenames-as-tags "[#${name}]" --warn ${must_match} --warn NoAssertions)
-  set_tests_properties(${title} PROPERTIES TIMEOUT 600)
+  add_test(NAME ${title} COMMAND assay-tests --filenames-as-tags "[#${name}]" --warn NoAssertions)
+  set_tests_properties(${title} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "No tests ran")
 
   # While working on one file, `ninja NAME_test` builds a program of that file alone.
   assay_test_program(${name} EXCLUDE_FROM_ALL ${file})

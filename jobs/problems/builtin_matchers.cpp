@@ -69,7 +69,12 @@ Matcher cargo_matcher() {
   const ProblemPattern panic{
       .regexp = R"(^thread '.*?' (?:\(\d++\) )?panicked at (.+):(\d++):(\d++):$)", .file = 1, .line = 2, .column = 3};
   const ProblemPattern cause{.regexp = R"(^.+$)", .message = 0};
-  return {.rules = {{heading, arrow}, {brief}, {panic, cause}}, .searches_upwards = true};
+  const ProblemPattern panic_before_1_73{.regexp = R"(^thread '.*?' panicked at '(.*)', (.+):(\d++):(\d++)$)",
+                                         .file = 2,
+                                         .line = 3,
+                                         .column = 4,
+                                         .message = 1};
+  return {.rules = {{heading, arrow}, {brief}, {panic, cause}, {panic_before_1_73}}, .searches_upwards = true};
 }
 
 // The last frame outside the standard library and installed packages:

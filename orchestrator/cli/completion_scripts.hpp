@@ -9,7 +9,8 @@
 namespace assay {
 
 // Job names are only ever compared and quoted. `compgen -W` would expand them.
-inline constexpr std::string_view bash_completion = R"sh(# Completion of assay for bash. Load it with: source <(assay completions bash)
+inline constexpr std::string_view bash_completion =
+    R"sh(# Completion of assay for bash. Load it with: source <(assay completions bash)
 _assay_at() {
   case $1 in
 @CASES@    *) return 1 ;;
@@ -100,7 +101,8 @@ else
 fi
 )sh";
 
-inline constexpr std::string_view fish_completion = R"sh(# Completion of assay for fish. Load it with: assay completions fish | source
+inline constexpr std::string_view fish_completion =
+    R"sh(# Completion of assay for fish. Load it with: assay completions fish | source
 function _assay_at
     switch $argv[1]
 @CASES@        case '*'

@@ -1,7 +1,6 @@
 #include "stores/verify/places.hpp"
 
 #include <fcntl.h>
-#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,11 +25,7 @@ std::string xdg_place(const char* variable, std::string_view in_home) {
 
   const char* home = std::getenv("HOME");
   if (home == nullptr || *home != '/') {
-    const passwd* user = ::getpwuid(::geteuid());
-    if (user == nullptr) {
-      throw UsageError("there is no home folder for the stores of `verify`; set HOME or {}", variable);
-    }
-    home = user->pw_dir;
+    throw UsageError("there is no home folder for the stores of `verify`; set HOME or {}", variable);
   }
   return normal_path(fmt::format("{}/{}/assay", home, in_home));
 }

@@ -26,7 +26,8 @@ void configure_copier(const Project& project) {
 
 /// Runs the job, perhaps through a wrapper, and requires the right files and output. Gives Assay's own lines.
 std::string require_right_run(const Project& project, const std::string& wrapper = "") {
-  const Finished run = project.spawn({"sh", "-c", wrapper + " \"$0\" run --output raw", assay_binary()}).finish();
+  const Finished run =
+      project.spawn({"sh", "-c", wrapper + " \"$0\" run --output raw", preloadable_assay_binary()}).finish();
   REQUIRE(split(run.out, '\n').size() == 5000);
   project.sh("diff -r src dist");
   return run.err;

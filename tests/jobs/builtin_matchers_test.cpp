@@ -91,6 +91,10 @@ TEST_CASE("the cargo matcher reads cargo in a workspace's member") {
   project.write("pkg/src/lib.rs", "#[test]\nfn adds() {\n    assert!(1 + 1 == 3);\n}\n");
   expect_problems(project, "cargo", cargo + " test --lib", coloured,
                   {"pkg/src/lib.rs:3:5 error - assertion failed: 1 + 1 == 3"});
+
+  // As Rust put it before 1.73.
+  expect_problems(project, "cargo", R"(echo "thread 'adds' panicked at 'it's wrong', pkg/src/lib.rs:3:5"; false)",
+                  false, {"pkg/src/lib.rs:3:5 error - it's wrong"});
 }
 
 TEST_CASE("the python matcher reads tracebacks, syntax errors and warnings") {

@@ -44,7 +44,7 @@ TEST_CASE("a result is bound to the identity, the tags and the running binary") 
   CHECK(project.reused());
   CHECK_FALSE(project.reused({.env = {{"TOKEN", "other"}}}));
 
-  project.sh(fmt::format("cp {} ../other && echo >> ../other", assay_binary()));
+  project.sh(fmt::format("cp {} ../other && echo >> ../other", preloadable_assay_binary()));
   project.sh("../other verify --profile ci --reuse-results");
   CHECK(project.executions("unit") == 3);
 
@@ -115,7 +115,9 @@ TEST_CASE("a result is not reused after the clock jumps a day ahead, or back") {
     const With with{.env = {{"ASAN_OPTIONS", "verify_asan_link_order=0"},
                             {"FAKETIME_DONT_FAKE_MONOTONIC", "1"},
                             {"NO_FAKE_STAT", "1"}}};
-    project.sh(fmt::format("faketime -m -f {} {} verify --profile ci --reuse-results", offset, assay_binary()), with);
+    project.sh(
+        fmt::format("faketime -m -f {} {} verify --profile ci --reuse-results", offset, preloadable_assay_binary()),
+        with);
     return project.executions("unit");
   };
 
