@@ -16,6 +16,7 @@ namespace {
 /// One alternative of one of a job's outputs.
 struct OutputClaim {
   const Draft* draft = nullptr;
+  const GlobSet* inputs = nullptr;
   const GlobSet* outputs = nullptr;
   const Glob* glob = nullptr;
   std::string_view base;
@@ -33,7 +34,7 @@ struct OutputClaim {
 };
 
 OutputClaim make_claim(const Draft& draft, const GlobSet& outputs, const Glob& glob, const Glob::Alternative& choice) {
-  OutputClaim claim{&draft, &outputs, &glob, choice.base, choice.base, choice.base.size(), 0};
+  OutputClaim claim{&draft, nullptr, &outputs, &glob, choice.base, choice.base, choice.base.size(), 0};
 
   for (const std::string& part : choice.parts) {
     if (part == "**") {
@@ -61,6 +62,7 @@ std::vector<OutputClaim> claims_of(const std::vector<Draft>& drafts) {
       for (const Glob::Alternative& choice :
            glob.excludes() ? std::span<const Glob::Alternative>() : glob.alternatives()) {
         claims.push_back(make_claim(draft, outputs, glob, choice));
+        claims.back().inputs = &draft.cache->inputs;
       }
     }
   }
@@ -81,6 +83,29 @@ void check_protected_paths(const OutputClaim& claim, std::string_view config_fil
     claim.reject("covers the configuration", hint);
   } else if (covers(cache_dir) || is_within(cache_dir, claim.base) || is_within(".assay", claim.base)) {
     claim.reject("covers the cache folder", hint);
+  }
+}
+
+/// Whether emptying the outputs would remove all that an input names.
+bool is_emptied(const Glob::Alternative& input, const GlobSet& outputs) {
+  const auto spares_some = [&](const Glob& output) {
+    const auto lies_inside = [&](const Glob::Alternative& choice) { return is_within(input.base, choice.base); };
+    return output.excludes() && (input.parts.empty() ? std::ranges::any_of(output.alternatives(), lies_inside)
+                                                     : output.may_cover_below(input.base));
+  };
+  return outputs.covers(input.base) && std::ranges::none_of(outputs.globs(), spares_some);
+}
+
+void check_own_inputs(const OutputClaim& claim, const GlobSet& inputs) {
+  for (const Glob& input : inputs.globs()) {
+    const auto is_lost = [&](const Glob::Alternative& choice) {
+      return claim.glob->covers(choice.base) && is_emptied(choice, *claim.outputs) &&
+             (!choice.parts.empty() || inputs.covers(choice.base));
+    };
+    if (!input.excludes() && std::ranges::any_of(input.alternatives(), is_lost)) {
+      claim.reject(fmt::format("covers its own input {}", in_ticks(input.text())),
+                   "outputs are emptied before the job runs; move the input, or exclude it from them with `!`");
+    }
   }
 }
 
@@ -160,6 +185,7 @@ void check_outputs(const std::vector<Draft>& drafts, const Workspace& workspace)
   for (const OutputClaim& claim : claims) {
     check_protected_paths(claim, workspace.config_file, cache_dir);
     if (is_within("", claim.base) && !claim.glob->covers("")) {
+      check_own_inputs(claim, *claim.inputs);
       index.add(claim);
     }
   }

@@ -141,7 +141,7 @@ class ScriptSurvey {
     job.problems = extras.problems;
     add_new_words(job.env, extras.env);
 
-    if (turbo_.exist() && task.job.cached && !task.job.service && !job.cached) {
+    if (task.is_declared && task.job.cached && !task.job.service && !job.cached) {
       proposal_->note(fmt::format("turbo.json: the caching of `{}`, which does not look like a build or a check",
                                   bare_name(job.name)));
     }
@@ -155,7 +155,10 @@ class ScriptSurvey {
       task = turbo_.task(name);
     }
     if (!task && delegates(words)) {
-      proposal_->note("package.json: the scripts that start another task runner, or the packages' scripts");
+      proposal_->note(
+          fmt::format("package.json: the root's `{}`, which starts another task runner or the packages' "
+                      "scripts; add a job for anything else that it does",
+                      name));
       return;
     }
     if (!task && turbo_.exist() && !packages_.empty() && turbo_.task(name)) {
@@ -190,7 +193,9 @@ class ScriptSurvey {
     }
 
     const ScriptPurpose usual = purposes.size() == 1 ? *purposes.begin() : purpose_of(name, {});
-    std::optional<TurboTask> shared = turbo_.exist() ? turbo_.task(name) : usual_task(name, usual, true);
+    // A package at another depth than the first gets an override, as its way up to the root differs.
+    const std::string& folder = owners.empty() ? packages_.front().dir : owners.front()->dir;
+    std::optional<TurboTask> shared = turbo_.exist() ? turbo_.task(name, folder) : usual_task(name, usual, true);
     if (shared) {
       shared->job.cached = shared->job.cached && !owners.empty();
       proposal_->templates.push_back(finish(*shared, name, usual, extras));

@@ -57,8 +57,8 @@ std::string yaml_line(std::string_view indent, std::string_view key, const auto&
 
 std::string render_cache(const ProposedJob& job, const std::string& indent) {
   const std::string deeper = indent + "  ";
-  const std::string rules = yaml_line(deeper, "ignore", job.ignore) + yaml_line(deeper, "env", job.env) +
-                            yaml_line(deeper, "pass_env", job.pass_env);
+  const std::string rules = yaml_line(deeper, "inputs", job.inputs) + yaml_line(deeper, "ignore", job.ignore) +
+                            yaml_line(deeper, "env", job.env) + yaml_line(deeper, "pass_env", job.pass_env);
   return job.cached && !rules.empty() ? indent + "cache:\n" + rules : fmt::format("{}cache: {}\n", indent, job.cached);
 }
 

@@ -13,6 +13,7 @@ struct ProposedJob {
   std::string script;
   std::vector<std::string> needs;
   bool cached = false;
+  std::vector<std::string> inputs;
   std::vector<std::string> ignore;
   std::vector<std::string> env;
   std::vector<std::string> pass_env;

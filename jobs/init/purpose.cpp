@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <set>
+#include <span>
 
 #include "jobs/glob.hpp"
 #include "support/paths.hpp"
@@ -13,36 +14,95 @@ namespace {
 
 using ScriptWords = std::vector<std::string>;
 
-/// Each of these lists is words with spaces between them. In a word, `+` joins two that follow each other.
+constexpr std::string_view end_of_command = ";";
+
+/// Each of these lists is entries with spaces between them. In an entry, `a+b` is `b` anywhere after `a` in the same
+/// command, and `a>b` is `b` directly after `a`, since `vite build --mode dev` serves nothing.
 constexpr std::string_view server_names = "dev start serve server watch preview storybook studio";
 constexpr std::string_view server_words =
-    "--watch --watch=true --watchAll --watchAll=true nodemon http-server live-server tsc+-w rollup+-c+-w tsx+watch "
-    "vitest+watch next+dev next+start vite+dev vite+serve vite+preview astro+dev nuxt+dev wrangler+dev storybook+dev "
-    "webpack+serve webpack-dev-server react-scripts+start cypress+open";
+    "--watch --watchAll --watch-path* nodemon http-server live-server tsc+-w vue-tsc+-w rollup+-w webpack+-w babel+-w "
+    "swc+-w mocha+-w ava+-w vite+-w vitest+-w sass+-w postcss+-w tailwindcss+-w vitest+--ui playwright+--ui "
+    "playwright+--ui-* playwright>show-report esbuild+--serve* tsx>watch cargo>watch vitest>watch vitest>dev next>dev "
+    "next>start vite>dev vite>serve vite>preview astro>dev nuxt>dev wrangler>dev storybook>dev webpack>serve "
+    "webpack-dev-server react-scripts>start cypress>open";
 
 constexpr std::string_view effect_names =
     "deploy publish release ship upload push sync migrate migration seed reset clean fix write update upgrade install "
     "setup bump version changeset notify audit";
 constexpr std::string_view effect_words =
-    "--fix --write --apply --apply-unsafe --updateSnapshot --update jest+-u vitest+-u prettier+-w deploy deploy.* "
-    "publish publish.* release.* semantic-release gh-pages vercel netlify push upload migrate s3 rsync scp ssh curl "
+    "--fix --fix-only --write --apply --apply-unsafe --in-place --autocorrect* --update --updateSnapshot* "
+    "--update-snapshot* --test-update-snapshots --snapshot-update --+-u jest+-u vitest+-u playwright+-u ava+-u "
+    "prettier+-w gofmt+-w gofumpt+-w goimports+-w shfmt+-w buf+-w codespell+-w typos+-w clang-format*+-i autopep8+-i "
+    "yapf+-i rubocop+-a rubocop+-A lint-staged deploy deploy.* publish publish.* --publish release.* semantic-release "
+    "gh-pages vercel netlify push --push *,push *push=true* *type=registry* upload migrate s3 rsync scp ssh curl "
     "kubectl terraform audit";
+
+/// These rewrite files unless the same command tells them only to report.
+constexpr std::string_view rewriting_words =
+    "black isort rustfmt ruff+format cargo+fmt go>fmt dprint+fmt deno>fmt mix>format dotnet>format dart>format "
+    "taplo>fmt taplo>format sort-package-json";
+constexpr std::string_view reporting_words = "--check --check-only --diff --verify-no-changes isort+-c";
 
 constexpr std::string_view build_names = "build compile bundle generate codegen gen transpile";
 constexpr std::string_view check_names =
     "test tests unit e2e spec coverage lint eslint stylelint check checks typecheck types tsc validate verify";
 
+using CommandWords = std::span<const std::string>;
+
+bool command_has(CommandWords command, std::string_view entry) {
+  const auto fits = [](std::string_view word, std::string_view pattern) { return name_matches(pattern, word); };
+  for (const std::string_view neighbours : split(entry, '+')) {
+    const auto found = std::ranges::search(command, split(neighbours, '>'), fits);
+    if (found.empty()) {
+      return false;
+    }
+    command = {found.end(), command.end()};
+  }
+  return true;
+}
+
+bool any_command(CommandWords words, const auto& accepts) {
+  while (!words.empty()) {
+    const auto end = std::ranges::find(words, end_of_command);
+    if (accepts(CommandWords(words.begin(), end))) {
+      return true;
+    }
+    words = {end == words.end() ? end : std::next(end), words.end()};
+  }
+  return false;
+}
+
+bool command_mentions(CommandWords command, std::string_view list) {
+  return std::ranges::any_of(split(list, ' '), [&](std::string_view entry) { return command_has(command, entry); });
+}
+
 bool mentions(const ScriptWords& words, std::string_view list) {
-  return std::ranges::any_of(split(list, ' '), [&](std::string_view entry) {
-    const auto fits = [](std::string_view word, std::string_view pattern) { return name_matches(pattern, word); };
-    return !std::ranges::search(words, split(entry, '+'), fits).empty();
-  });
+  return any_command(words, [&](CommandWords command) { return command_mentions(command, list); });
+}
+
+bool rewrites_files(CommandWords command) {
+  return command_mentions(command, rewriting_words) && !command_mentions(command, reporting_words);
 }
 
 ScriptWords words_between(std::string text, std::string_view separators) {
   std::ranges::replace_if(text, [&](char letter) { return separators.find(letter) != std::string_view::npos; }, ' ');
   const std::vector<std::string_view> words = split(text, ' ');
   return {words.begin(), words.end()};
+}
+
+/// Each command is followed by `end_of_command`, and `--flag=true` is `--flag`.
+ScriptWords words_of_script(std::string text) {
+  constexpr std::string_view affirmation = "=true";
+  std::ranges::replace_if(text, [](char letter) { return letter == '\n' || letter == '&' || letter == '|'; }, ';');
+
+  ScriptWords words;
+  for (const std::string_view command : split(text, ';')) {
+    for (const std::string& word : words_between(std::string(command), "\t()'\"")) {
+      words.push_back(word.substr(0, word.size() - (word.ends_with(affirmation) ? affirmation.size() : 0)));
+    }
+    words.emplace_back(end_of_command);
+  }
+  return words;
 }
 
 /// "test:watchAll" gives "test", "watch" and "all".
@@ -86,7 +146,7 @@ std::vector<std::string> script_words(const Value& scripts, std::string_view nam
     const std::string text = std::string(scripts["pre" + script].typed()) + ';' + std::string(scripts[script].typed()) +
                              ';' + std::string(scripts["post" + script].typed());
 
-    const ScriptWords own = words_between(text, "\t\n;&|()'\"");
+    const ScriptWords own = words_of_script(text);
     const bool runs_scripts = mentions(own, "npm pnpm yarn bun run-s run-p npm-run-all node+--run");
     for (const std::string& word : own) {
       words.emplace_back(file_name(word));
@@ -105,7 +165,7 @@ ScriptPurpose purpose_of(std::string_view name, const std::vector<std::string>& 
   if (named == ScriptPurpose::server || mentions(words, server_words)) {
     return ScriptPurpose::server;
   }
-  if (mentions(words, effect_words)) {
+  if (mentions(words, effect_words) || any_command(words, rewrites_files)) {
     return ScriptPurpose::effect;
   }
 
@@ -116,7 +176,7 @@ ScriptPurpose purpose_of(std::string_view name, const std::vector<std::string>& 
 bool delegates(const std::vector<std::string>& words) {
   return mentions(words,
                   "assay turbo nx lerna --workspaces -ws --workspace --workspace=* --recursive pnpm+-r "
-                  "pnpm+run+-r pnpm+--filter* pnpm+-F yarn+workspaces yarn+workspace");
+                  "npm+-w pnpm+--filter* pnpm+-F yarn+workspaces yarn+workspace");
 }
 
 std::vector<std::string> matchers_for(const std::vector<std::string>& words) {

@@ -12,7 +12,8 @@ namespace assay {
 
 enum class ScriptPurpose : std::uint8_t { build, check, unknown, effect, server };
 
-/// The words of a script, of its hooks, and of the scripts that it runs through a package manager.
+/// The words of a script, of its hooks, and of the scripts that it runs through a package manager. A `;` ends
+/// each command.
 std::vector<std::string> script_words(const Value& scripts, std::string_view name);
 
 /// A name can make a script a build or a check. Its words can only speak against that.

@@ -12,6 +12,7 @@ namespace assay {
 namespace {
 
 constexpr std::string_view turbo_extends = "$TURBO_EXTENDS$";
+constexpr std::string_view turbo_root = "$TURBO_ROOT$/";
 
 Value turbo_tasks(const Value& file) {
   return file["tasks"] ? file["tasks"] : file["pipeline"];
@@ -40,17 +41,55 @@ std::vector<std::string> take_marked(std::vector<std::string>& list, char mark) 
   return taken;
 }
 
+/// `glob` is from the root, and may be an exclusion.
+std::string seen_from(std::string_view folder, std::string_view glob) {
+  std::string text(glob.starts_with('!') ? "!" : "");
+  glob.remove_prefix(text.size());
+  for (; !folder.empty(); folder = parent_path(folder)) {
+    text += "../";
+  }
+  return text.append(glob.substr(glob.starts_with("./") ? 2 : 0));
+}
+
+/// The inputs beyond the job's folder, which `--since` must know of before anything has been observed.
+std::vector<std::string> outside_inputs(const std::vector<std::string>& global, const std::vector<std::string>& own,
+                                        std::string_view folder) {
+  std::vector<std::string> inputs;
+  for (const std::string& glob : global) {
+    add_new_words(inputs, {seen_from(folder, glob)});
+  }
+  for (std::string glob : own) {
+    const std::size_t start = glob.starts_with('!') ? 1 : 0;
+    if (glob.substr(start).starts_with(turbo_root)) {
+      add_new_words(inputs, {seen_from(folder, glob.erase(start, turbo_root.size()))});
+    } else if (glob.substr(start).starts_with("../")) {
+      add_new_words(inputs, {glob});
+    }
+  }
+
+  const auto any_includes = [&](std::string_view text) {
+    return std::ranges::any_of(inputs, [&](std::string_view glob) {
+      return !glob.starts_with('!') && glob.find(text) != std::string_view::npos;
+    });
+  };
+  if (any_includes("**") && !any_includes("node_modules")) {
+    add_new_words(inputs, {seen_from(folder, "!**/node_modules"), seen_from(folder, "!.git")});
+  }
+  return any_includes("") ? inputs : std::vector<std::string>();
+}
+
 /// Empty for a setting that is carried over, or that makes no difference.
 std::string turbo_setting_note(const Value& setting) {
-  static constexpr std::array<std::string_view, 8> carried{"$schema", "tasks",      "pipeline", "dependsOn",
-                                                           "cache",   "persistent", "with",     "description"};
+  static constexpr std::array<std::string_view, 10> carried{
+      "$schema",    "tasks", "pipeline",    "dependsOn",          "cache",
+      "persistent", "with",  "description", "globalDependencies", "globalDotEnv"};
   const std::string_view key = setting.key();
   const auto any_item = [&](auto accepts) {
     return std::ranges::any_of(setting.children(), [&](const Value& item) { return accepts(item.typed()); });
   };
 
-  if (key == "inputs" || key == "outputs" || key == "globalDependencies" || key == "dotEnv" || key == "globalDotEnv") {
-    return "the lists of input and output files: Assay observes what each job reads and writes";
+  if (key == "inputs" || key == "outputs" || key == "dotEnv") {
+    return "the lists of a package's own input and output files: Assay observes what each job reads and writes";
   }
   if (key == "env" || key == "globalEnv" || key == "passThroughEnv" || key == "globalPassThroughEnv") {
     const bool excludes = any_item([](std::string_view name) { return name.starts_with('!'); });
@@ -118,17 +157,17 @@ void TurboFiles::survey(const Value& file, Proposal& proposal) {
   }
 }
 
-std::optional<TurboTask> TurboFiles::task(std::string_view key) const {
-  return merge(turbo_tasks(root_)[key], {});
+std::optional<TurboTask> TurboFiles::task(std::string_view key, std::string_view folder) const {
+  return merge(turbo_tasks(root_)[key], {}, folder);
 }
 
 std::optional<TurboTask> TurboFiles::task_in(const Package& package, std::string_view name) const {
   // The root's `PACKAGE#NAME` replaces `NAME` wholly, and the package's own file then changes single keys.
   const Value special = turbo_tasks(root_)[name_in_package(package.name, name)];
-  return merge(special ? special : turbo_tasks(root_)[name], turbo_tasks(file_in(package.dir))[name]);
+  return merge(special ? special : turbo_tasks(root_)[name], turbo_tasks(file_in(package.dir))[name], package.dir);
 }
 
-std::optional<TurboTask> TurboFiles::merge(const Value& inherited, const Value& own) const {
+std::optional<TurboTask> TurboFiles::merge(const Value& inherited, const Value& own, std::string_view folder) const {
   if (!inherited && !own) {
     return std::nullopt;
   }
@@ -149,6 +188,9 @@ std::optional<TurboTask> TurboFiles::merge(const Value& inherited, const Value& 
   add_new_words(job.env, list("env"));
   take_marked(job.env, '!');
 
+  add_new_words(global_dependencies, turbo_list(root_["globalDotEnv"], {}));
+  job.inputs = outside_inputs(global_dependencies, list("inputs"), folder);
+
   job.pass_env = turbo_list(root_["globalPassThroughEnv"], {});
   add_new_words(job.pass_env, list("passThroughEnv"));
   take_marked(job.pass_env, '!');
@@ -159,7 +201,7 @@ std::optional<TurboTask> TurboFiles::merge(const Value& inherited, const Value& 
   std::erase_if(job.ignore,
                 [](const std::string& glob) { return !has_part(glob, "cache") && !has_part(glob, ".cache"); });
 
-  return TurboTask{std::move(job), !outputs.empty()};
+  return TurboTask{.job = std::move(job), .has_outputs = !outputs.empty(), .is_declared = true};
 }
 
 }  // namespace assay

@@ -15,6 +15,7 @@ namespace assay {
 struct TurboTask {
   ProposedJob job;  ///< `cached` is whether Turborepo would cache it.
   bool has_outputs = false;
+  bool is_declared = false;  ///< In turbo.json, and not merely usual.
 };
 
 class TurboFiles {
@@ -27,15 +28,15 @@ class TurboFiles {
   /// Without packages' names, in the files' order.
   [[nodiscard]] const std::vector<std::string>& task_names() const { return task_names_; }
 
-  /// What the root's file says under exactly this key.
-  [[nodiscard]] std::optional<TurboTask> task(std::string_view key) const;
+  /// What the root's file says under exactly this key, for a job in `folder`.
+  [[nodiscard]] std::optional<TurboTask> task(std::string_view key, std::string_view folder = {}) const;
 
   /// What holds in one package. Nothing if the task does not exist there.
   [[nodiscard]] std::optional<TurboTask> task_in(const Package& package, std::string_view name) const;
 
  private:
   [[nodiscard]] Value file_in(const std::string& folder) const;
-  [[nodiscard]] std::optional<TurboTask> merge(const Value& inherited, const Value& own) const;
+  [[nodiscard]] std::optional<TurboTask> merge(const Value& inherited, const Value& own, std::string_view folder) const;
   void survey(const Value& file, Proposal& proposal);
 
   Manifests* manifests_;

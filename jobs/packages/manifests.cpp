@@ -1,6 +1,9 @@
 #include "jobs/packages/manifests.hpp"
 
+#include <unistd.h>
+
 #include <charconv>
+#include <cstdlib>
 
 #include "support/file_status.hpp"
 #include "support/files.hpp"
@@ -58,9 +61,24 @@ bool pnpm_runs_hooks(Manifests& manifests, unsigned major) {
   return setting.empty() ? major == 0 || major >= 9 : setting == "true";
 }
 
+/// A link is followed only to JavaScript, since a version manager's shim goes by the name that it is called by.
+std::string installed_program(const std::string& name) {
+  const char* search_path = std::getenv("PATH");
+  for (const std::string_view folder : split(search_path == nullptr ? "" : search_path, ':')) {
+    const std::string path = join_path(folder, name);
+    if (folder.starts_with('/') && ::access(path.c_str(), X_OK) == 0 && status_of(path).kind != FileKind::folder) {
+      const std::string real = real_path(path);
+      return real.ends_with(".js") || real.ends_with(".cjs") || real.ends_with(".mjs") ? real : path;
+    }
+  }
+  return name;
+}
+
 NodePackageManager detect_manager(Manifests& manifests) {
   NodePackageManager manager = identify_manager(manifests);
   const unsigned major = major_version(manager.version);
+  manager.program = installed_program(manager.name);
+  manager.node = installed_program("node");
 
   if (manager.name == "npm") {
     manager.runs_hooks = npmrc_setting(manifests.root(), "ignore-scripts") != "true";

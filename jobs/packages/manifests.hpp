@@ -13,6 +13,8 @@ namespace assay {
 struct NodePackageManager {
   std::string name = "npm";
   std::string version;         ///< Empty unless `packageManager` gives it.
+  std::string program;         ///< Its path on this machine, or its name if it is not installed.
+  std::string node;            ///< Likewise.
   bool runs_hooks = true;      ///< Whether `preNAME` and `postNAME` run around a script.
   bool plug_and_play = false;  ///< There is no `node_modules`, so only the manager can start a script.
 };

@@ -32,8 +32,8 @@ void export_script_variables(Job& job, const Value& manifest, const NodePackageM
   }
 
   job.env["npm_command"] = "run-script";
-  job.env["npm_execpath"] = manager.name;
-  job.env["npm_node_execpath"] = "node";
+  job.env["npm_execpath"] = manager.program;
+  job.env["npm_node_execpath"] = manager.node;
   job.env["npm_config_user_agent"] = manager.name + '/' + (manager.version.empty() ? "?" : manager.version);
 
   job.path_env["npm_package_json"] = join_path(job.dir, "package.json");
@@ -85,6 +85,14 @@ bool use_script(Job& job, const std::string& name, Manifests& manifests) {
   job.takes_script = true;
   export_script_variables(job, manifest, manager);
   return true;
+}
+
+void forget_local_programs(Job& job) {
+  if (const auto agent = job.env.find("npm_config_user_agent");
+      agent != job.env.end() && job.env.contains("npm_execpath")) {
+    job.env["npm_execpath"] = agent->second.substr(0, agent->second.find('/'));
+    job.env["npm_node_execpath"] = "node";
+  }
 }
 
 std::vector<std::string> script_names(const Value& manifest) {

@@ -12,6 +12,9 @@ namespace assay {
 /// Gives `job` the command and the variables of a script in its folder. False if there is no such script.
 bool use_script(Job& job, const std::string& name, Manifests& manifests);
 
+/// For a script that runs among other programs than this machine's: it gets their names in place of their paths.
+void forget_local_programs(Job& job);
+
 std::vector<std::string> script_names(const Value& manifest);
 
 }  // namespace assay

@@ -78,6 +78,9 @@ asio::awaitable<void> Readiness::watch() {
     for (const JobIndex user : task_.users) {
       run_.tasks[user].wakeup.notify();
     }
+    if (run_.options.hands_services_over && task_.unfinished_users == 0) {
+      Run::stop(task_, {JobState::passed, {}});
+    }
   } else if (!closing_) {
     Run::stop(task_,
               {JobState::timed_out, fmt::format("it was not ready within {}", format_duration(service_.timeout))});

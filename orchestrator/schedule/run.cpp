@@ -165,7 +165,8 @@ void Run::finish(Task& task, JobResult result) {
 
   for (const JobIndex index : task.services) {
     Task& service = tasks[index];
-    if (!task.job.is_group() && --service.unfinished_users == 0 && !service.named) {
+    const bool may_end = !service.named || (options.hands_services_over && service.ready);
+    if (!task.job.is_group() && --service.unfinished_users == 0 && may_end) {
       stop(service, {JobState::passed, {}});
     }
   }

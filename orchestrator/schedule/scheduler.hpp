@@ -16,8 +16,9 @@ struct RunOptions {
   unsigned slots = 1;
   bool fail_fast = false;
   bool dry_run = false;
-  bool paced = false;     ///< Replay a hit's log at its original pace.
-  bool terminal = false;  ///< Give jobs terminals, so that they keep their colours.
+  bool paced = false;                ///< Replay a hit's log at its original pace.
+  bool terminal = false;             ///< Give jobs terminals, so that they keep their colours.
+  bool hands_services_over = false;  ///< The executor keeps named services going, so each passes once ready and unused.
   std::function<Environment(const Job&)> environment;
 };
 

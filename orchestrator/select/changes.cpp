@@ -40,7 +40,10 @@ bool touches_own_files(const Job& job, const Changes& changes, const ObservedPat
     return true;
   }
   const auto paths = job.cache && !changes.paths().empty() ? observed(job) : std::nullopt;
-  return paths && changes.touch_observed(*paths);
+  if (paths) {
+    return changes.touch_observed(*paths);
+  }
+  return changes.has_strays() && (!job.cache || job.cache->observe);
 }
 
 }  // namespace
@@ -57,6 +60,19 @@ void Changes::add_entry(const std::string& path) {
 void Changes::add_tree(const std::string& path) {
   add_edit(path);
   trees_.insert(path);
+}
+
+void Changes::doubt_strays(const Workspace& workspace) {
+  std::unordered_set<std::string_view> folders;
+  std::ranges::for_each(workspace.packages, [&](const Package& package) { folders.insert(package.dir); });
+  std::ranges::for_each(workspace.jobs, [&](const Job& job) { folders.insert(job.dir); });
+
+  has_strays_ = std::ranges::any_of(paths_, [&](std::string_view path) {
+    while (!path.empty() && !folders.contains(path)) {
+      path = parent_path(path);
+    }
+    return path.empty();
+  });
 }
 
 bool Changes::any_within(std::string_view folder, const std::function<bool(std::string_view)>& accepts) const {

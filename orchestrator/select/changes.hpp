@@ -29,6 +29,12 @@ class Changes {
   /// A link or a submodule: anything below it may have changed.
   void add_tree(const std::string& path);
 
+  /// From now on, a job with no record counts as affected if a path lies in no package's or job's folder below the
+  /// root.
+  void doubt_strays(const Workspace& workspace);
+
+  [[nodiscard]] bool has_strays() const { return has_strays_; }
+
   [[nodiscard]] const std::set<std::string, std::less<>>& paths() const { return paths_; }
 
   [[nodiscard]] bool touch_folder(std::string_view folder) const;
@@ -43,6 +49,7 @@ class Changes {
   std::set<std::string, std::less<>> paths_;
   std::set<std::string, std::less<>> listings_;
   std::set<std::string, std::less<>> trees_;
+  bool has_strays_ = false;
 };
 
 /// Whether a change to `path` can affect any job at all: it is part of the configuration, or a lockfile.

@@ -128,7 +128,9 @@ std::optional<std::string> keep_affected_since(Plan& plan, const Workspace& work
                        printable(ref));
   }
 
-  narrow_plan(plan, affected_jobs(plan, workspace.packages, finder.changes_since(base), observed));
+  Changes changes = finder.changes_since(base);
+  changes.doubt_strays(workspace);
+  narrow_plan(plan, affected_jobs(plan, workspace.packages, changes, observed));
   return std::nullopt;
 }
 

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
+#include "jobs/packages/scripts.hpp"
 #include "jobs/selection.hpp"
 #include "support/encoding.hpp"
 #include "support/paths.hpp"
@@ -38,6 +40,18 @@ Profile take_profile(Workspace& workspace, const std::string& name) {
                    names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", ")));
 }
 
+/// Without these, a test that skips when its variable is missing would pass here.
+std::vector<std::string> variables_named_by(const std::vector<Job>& jobs) {
+  std::set<std::string> names;
+  for (const Job& job : jobs) {
+    if (job.cache) {
+      names.insert(job.cache->env.begin(), job.cache->env.end());
+      names.insert(job.cache->pass_env.begin(), job.cache->pass_env.end());
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
 /// A service that is requested for itself would run until interrupted, so here each runs only if it is needed.
 void prepare_for_verify(Plan& plan) {
   plan.roles.clear();
@@ -56,11 +70,15 @@ CommittedChecks load_committed_checks(const Checkout& checkout, const std::strin
 
   if (profile.empty()) {
     checks.plan = make_plan(workspace.root, workspace.jobs, workspace.defaults);
+    checks.profile.pass_env = variables_named_by(checks.plan.jobs);
   } else {
     checks.profile = take_profile(workspace, profile);
     checks.plan = {.root = workspace.root, .jobs = std::exchange(checks.profile.checks, {})};
   }
 
+  if (checks.profile.executor != "native") {
+    std::ranges::for_each(checks.plan.jobs, forget_local_programs);
+  }
   prepare_for_verify(checks.plan);
   if (std::ranges::count(checks.plan.roles, Role::requested) == 0) {
     throw UsageError("there is nothing to verify: {}",

@@ -108,14 +108,21 @@ void Edits::look_during(Run& run, const std::vector<PathChange>& changes) {
   }
 }
 
-void Edits::begin_run(const Plan& round) {
-  Run& run = run_.emplace(Run{.roles = round.roles});
-  for (JobIndex job = 0; job < round.jobs.size(); ++job) {
-    run.endless = run.endless || (round.jobs[job].service && round.roles[job] == Role::requested);
-  }
+void Edits::begin_run(const Plan& round, bool endless) {
+  run_.emplace(Run{.roles = round.roles, .endless = endless});
+}
+
+void Edits::outlast_run(Stopwatch age_of_services) {
+  settle_run();
+  run_.emplace(Run{.endless = true, .age = age_of_services});
 }
 
 std::vector<std::string> Edits::end_run() {
+  settle_run();
+  return authorship_.close_run();
+}
+
+void Edits::settle_run() {
   look();
   std::vector<PathChange> changes;
   if (const std::optional<Run> run = std::exchange(run_, std::nullopt)) {
@@ -128,7 +135,6 @@ std::vector<std::string> Edits::end_run() {
       accept(change);
     }
   }
-  return authorship_.close_run();
 }
 
 /// A folder starts no run by itself, since jobs make folders on the way to their outputs.

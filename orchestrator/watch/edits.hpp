@@ -17,8 +17,13 @@ class Edits {
 
   void look();
 
-  /// Of the scope's plan, with some jobs left out.
-  void begin_run(const Plan& round);
+  /// Of the scope's plan, with some jobs left out. An `endless` one is kept going by a service.
+  void begin_run(const Plan& round, bool endless);
+
+  /// In place of `end_run`, which may follow later, if services go on that may write files too.
+  void outlast_run(Stopwatch age_of_services);
+
+  [[nodiscard]] bool is_in_run() const { return run_.has_value(); }
 
   /// Whether an edit has affected a job of the current run.
   [[nodiscard]] bool outdate_run() const { return run_ && run_->outdated; }
@@ -46,6 +51,7 @@ class Edits {
 
   bool counts_at_once(const Run& run, const PathChange& change, PathRole role);
   void look_during(Run& run, const std::vector<PathChange>& changes);
+  void settle_run();
   void accept(const PathChange& change);
 
   WatchScope* scope_;

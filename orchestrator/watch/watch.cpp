@@ -9,6 +9,7 @@
 
 #include "orchestrator/select/narrowing.hpp"
 #include "orchestrator/watch/edits.hpp"
+#include "orchestrator/watch/kept_services.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -24,26 +25,48 @@ void tell_watcher(const std::string& text) {
 
 class Watcher {
  public:
-  Watcher(EventLoop& loop, const Workspace& workspace, const Plan& plan, Replan replan)
+  Watcher(EventLoop& loop, const Workspace& workspace, const Plan& plan, Replan replan, const RunSettings& settings,
+          Executor& executor)
       : loop_(&loop),
+        settings_(settings),
+        services_(loop, executor, settings.reports),
         replan_(std::move(replan)),
         timer_(loop.context()),
         scope_(workspace, plan),
         edits_(loop.context(), scope_, [this] { look_soon(); }) {}
 
-  int watch(const RunSettings& settings, Executor& executor) {
+  int watch() {
+    services_.stop_outdated(scope_.plan(), std::vector<bool>(scope_.plan().jobs.size()));
     for (std::optional<Plan> round = scope_.plan(); round; round = await_round()) {
-      edits_.begin_run(*round);
-      remember(*round, run_round(*round, settings, executor));
+      services_.begin_round(*round);
+      edits_.begin_run(*round, !services_.can_keep());
+      const RunReport report = run_round(*round);
+      remember(*round, report);
       scope_.learn_from(*round);
-      std::ranges::for_each(edits_.end_run(), tell_watcher);
+      services_.end_round(*round, report);
+      come_to_rest();
     }
     return 128 + loop_->signal();
   }
 
  private:
-  RunReport run_round(const Plan& round, const RunSettings& settings, Executor& executor) {
-    ReportedRun run(*loop_, scope_.workspace(), round, settings, executor);
+  void come_to_rest() {
+    if (services_.any()) {
+      edits_.outlast_run(services_.age());
+    } else {
+      end_run();
+    }
+  }
+
+  void end_run() {
+    if (edits_.is_in_run()) {
+      std::ranges::for_each(edits_.end_run(), tell_watcher);
+    }
+  }
+
+  RunReport run_round(const Plan& round) {
+    settings_.options.hands_services_over = services_.can_keep();
+    ReportedRun run(*loop_, scope_.workspace(), round, settings_, services_);
     running_ = &run;
     RunReport report = run.run();
     running_ = nullptr;
@@ -57,8 +80,7 @@ class Watcher {
   void owe_unfinished(const Plan& round, const RunReport& report) {
     for (JobIndex job = 0; job < round.jobs.size(); ++job) {
       const JobState state = report.results[job].state;
-      const bool must_keep_running = round.jobs[job].service && round.roles[job] == Role::requested;
-      if (state == JobState::cancelled || state == JobState::skipped || must_keep_running) {
+      if (state == JobState::cancelled || state == JobState::skipped) {
         owed_.insert(round.jobs[job].name);
       }
     }
@@ -110,9 +132,11 @@ class Watcher {
         std::rethrow_exception(failure_);
       }
       if (edits_.any() || (!owed_.empty() && !announced)) {
+        end_run();
         if (auto round = plan_round()) {
           return round;
         }
+        come_to_rest();
       }
       if (!std::exchange(announced, true)) {
         announce_waiting();
@@ -154,8 +178,9 @@ class Watcher {
     const std::string cause = edits_.describe();
     std::vector<bool> wanted = scope_.affected_by(edits_.take());
     Plan round = scope_.plan();
+    const std::vector<bool> to_start = services_.stop_outdated(round, wanted);
     for (JobIndex job = 0; job < round.jobs.size(); ++job) {
-      wanted[job] = wanted[job] || owed_.contains(round.jobs[job].name);
+      wanted[job] = wanted[job] || to_start[job] || owed_.contains(round.jobs[job].name);
     }
     owed_.clear();
 
@@ -168,6 +193,8 @@ class Watcher {
   }
 
   EventLoop* loop_;
+  RunSettings settings_;
+  KeptServices services_;  ///< It runs the loop as it goes, so what the loop could call back must have gone before.
   Replan replan_;
   std::shared_ptr<bool> lifetime_ = std::make_shared<bool>();  ///< The timer's handler may be queued when this goes.
   asio::steady_timer timer_;
@@ -186,7 +213,7 @@ class Watcher {
 
 int watch_workspace(EventLoop& loop, const Workspace& workspace, const Plan& first_plan, const Replan& replan,
                     const RunSettings& settings, Executor& executor) {
-  return Watcher(loop, workspace, first_plan, replan).watch(settings, executor);
+  return Watcher(loop, workspace, first_plan, replan, settings, executor).watch();
 }
 
 }  // namespace assay

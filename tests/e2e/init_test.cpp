@@ -157,4 +157,62 @@ TEST_CASE("init never overwrites a configuration, and writes none from a broken 
   CHECK(project.read("assay.yml") == "# mine");
 }
 
+TEST_CASE("init carries over the inputs that lie outside a package, at any depth") {
+  const Project project;
+  project.write("package.json", R"({"workspaces": ["top", "p/*"]})");
+  project.write("turbo.json", R"({"globalDependencies": ["config/base.json"], "tasks": {"build": {},
+    "test": {"inputs": ["$TURBO_DEFAULT$", "$TURBO_ROOT$/data/**", "!$TURBO_ROOT$/data/*.md"]}}})");
+  for (const std::string folder : {"top", "p/deep"}) {
+    project.write(folder + "/package.json", R"({"scripts": {"build": "true", "test": "true"}})");
+  }
+  project.assay({"init"});
+
+  for (const Job& job : load_workspace(project.root()).jobs) {
+    CAPTURE(job.name);
+    const GlobSet inputs = job.cache.value_or(CacheRules()).inputs;
+    CHECK(inputs.covers("config/base.json"));
+    CHECK(inputs.covers("data/x.json") == job.name.ends_with("test"));
+    CHECK_FALSE((inputs.covers("data/x.md") || inputs.covers("data/node_modules/x")));
+  }
+  require_restored_by_third_run(project);
+}
+
+TEST_CASE("init judges a script by each whole command") {
+  const auto [script, is_cached] = GENERATE(table<std::string, bool>({
+      {"tsc --noEmit -w", false},
+      {"biome check --write=true .", false},
+      {"gofmt -w .", false},
+      {"prettier --log-level warn -w .", false},
+      {"jest --ci -u", false},
+      {"playwright test --update-snapshots", false},
+      {"vitest --ui", false},
+      {"docker buildx build --push .", false},
+      {"docker buildx build -o type=image,push=true .", false},
+      {"ruff format . && black .", false},
+      {"ruff format --check . && black .", false},
+      {"ruff format --check . && black --check .", true},
+      {"tsc && grep -w x y", true},
+      {"jest --watchAll=false | sort -u", true},
+      {"vite build --mode dev", true},
+  }));
+  const Project project;
+  project.write("package.json", Json{{"scripts", {{"check", script}}}}.dump());
+  project.assay({"init"});
+
+  CAPTURE(script);
+  const Workspace workspace = load_workspace(project.root());
+  CHECK(job_named(workspace.jobs, "check").cache.has_value() == is_cached);
+  CHECK(workspace.defaults.empty() != is_cached);
+}
+
+TEST_CASE("init names each root script that it drops, and blames turbo.json only for what it says") {
+  const Project project;
+  project.write("package.json", R"({"workspaces": ["p/*"], "scripts":
+    {"build": "npm run build --workspaces && node bundle.js", "format": "prettier -w ."}})");
+  project.write("p/a/package.json", R"({"scripts": {"build": "tsc"}})");
+  project.write("turbo.json", R"({"tasks": {"build": {}}})");
+
+  CHECK_THAT(project.assay({"init"}).out, Contains("the root's `build`") && !Contains("`format`"));
+}
+
 }  // namespace assay::test

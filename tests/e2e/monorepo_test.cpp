@@ -78,4 +78,13 @@ TEST_CASE("graph draws the needs in each format, and names stay text") {
   CHECK(drawn("json").json()["jobs"].size() == 2);
 }
 
+TEST_CASE("a script can start its package manager by npm_execpath") {
+  const Project project;
+  project.write("package.json", R"({"scripts": {"outer": "node $npm_execpath run inner", "inner": "touch made"}})");
+  project.configure("jobs: {outer: {script: outer}}");
+  project.run();
+
+  CHECK(project.exists("made"));
+}
+
 }  // namespace assay::test

@@ -10,10 +10,10 @@ namespace {
 constexpr std::string_view since_jobs = R"(
 default: [all]
 jobs:
-  a: {run: "true", dir: a}
+  a: {run: "true", dir: a, cache: true}
   b: {run: "true", dir: b, cache: {inputs: ["../shared/*.h"]}}
   c: {run: "cat ../data/read; ls ../listed; test -e ../maybe || true", dir: c, cache: true}
-  d: {run: "true", dir: d, needs: [a]}
+  d: {run: "true", dir: d, needs: [a], cache: true}
   all: {needs: [b, c, d]}
 )";
 
@@ -46,7 +46,8 @@ std::string selected_since_main(const Project& project, const With& with = {}) {
 
 TEST_CASE("--since selects by folder, declared input, observed input and need") {
   const auto [change, selected] = GENERATE(table<std::string, std::string>({
-      {"echo > ab/f; echo > data/other; echo > listed/f; touch a/f shared/x.c; mkdir a/dist; touch a/dist/x", ""},
+      {"touch a/f; mkdir a/dist; touch a/dist/x", ""},
+      {"echo > ab/f; echo > data/other; echo > listed/f; touch shared/x.c", ""},
       {"echo > a/f; git add -A", "a d"},
       {"touch 'd/ü \"new'", "a d"},
       {"git mv b/f ab/moved", "b"},
@@ -59,7 +60,7 @@ TEST_CASE("--since selects by folder, declared input, observed input and need") 
   }));
   const Project project;
   lay_out_since_jobs(project);
-  project.run({"c"});
+  project.run();
   project.sh(change);
 
   CAPTURE(change);
@@ -69,6 +70,7 @@ TEST_CASE("--since selects by folder, declared input, observed input and need") 
 TEST_CASE("--since counts from the merge base, in a workspace below the repository's top") {
   const Project project;
   lay_out_since_jobs(project, "inner/");
+  project.run({}, {.folder = "inner"});
   project.write("inner/b/f", "on the branch");
   project.write("a/f", "outside the workspace");
   project.commit();
@@ -120,6 +122,29 @@ TEST_CASE("with --since, runners whose caches differ still agree on the split") 
   for (const char* name : {"b", "d"}) {
     CHECK((warm.job(name)["state"] == "passed") != (cold.job(name)["state"] == "passed"));
   }
+}
+
+TEST_CASE("--since selects what has no record after a change in nobody's folder") {
+  const Project project;
+  project.write("a/f");
+  project.write("b/f");
+  project.configure(R"(
+    default: [unseen, uncached, seen, declared]
+    jobs:
+      unseen: {run: "true", dir: a, cache: true}
+      uncached: {run: "true", dir: a}
+      seen: {run: "true", dir: a, cache: true}
+      declared: {run: "true", dir: a, cache: {inputs: [f], outputs: [], observe: false}}
+      elsewhere: {run: "true", dir: b}
+      root: {run: "true"}
+  )");
+  project.commit();
+  project.run({"seen"});
+
+  project.write("b/f", "changed");
+  CHECK(selected_since_main(project).empty());
+  project.write("tsconfig.base.json", "{}");
+  CHECK(selected_since_main(project) == "uncached unseen");
 }
 
 }  // namespace assay::test

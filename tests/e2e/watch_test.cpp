@@ -1,4 +1,5 @@
 // `--watch`. That a change starts no run is shown by the counts after a later change, which does.
+#include <algorithm>
 #include <csignal>
 
 #include "tests/harness/project.hpp"
@@ -18,6 +19,8 @@ class Watching {
       return found != std::string::npos;
     });
   }
+
+  [[nodiscard]] bool is_resting() const { return process_.err().ends_with("watching for changes\n"); }
 
   void await_output(std::string_view text) const { process_.await_output(text); }
 
@@ -52,7 +55,7 @@ TEST_CASE("--watch reruns just the affected jobs, for each way of saving") {
 
   const auto built_after = [&](const std::string& change, const std::string& content) {
     project.sh(change);
-    wait_until(change, [&] { return project.read("a/dist/all") == content; });
+    wait_until(change, [&] { return project.read("a/dist/all") == content && watching.is_resting(); });
     return project.executions("b");
   };
   CHECK(built_after("printf 1 > a/f", "1") == 1);
@@ -145,6 +148,60 @@ TEST_CASE("--watch restarts a named service after an edit") {
 
   watching.stop();
   CHECK_FALSE(is_alive(second));
+}
+
+TEST_CASE("--watch keeps a named service running until an edit affects it") {
+  const std::string ready = GENERATE(as<std::string>(), "true", "{ready: {log: ^up}}");
+  const Words named = GENERATE(Words{"dev", "lib", "e2e"}, Words{"servers", "lib", "e2e"});
+  Project project;
+  const Gate& gate = project.gate("later");
+  project.configure(R"(
+    jobs:
+      db: {run: tally db; exec sleeper, dir: db, service: true}
+      dev: {run: tally dev; echo up; gate later; echo still here; exec sleeper, dir: dev, needs: [db], service: )" +
+                    ready + R"(}
+      servers: {needs: [dev]}
+      lib: {run: tally lib, dir: lib}
+      e2e: {run: tally e2e, dir: e2e, needs: [dev]}
+  )");
+  project.sh("for folder in db dev lib e2e; do mkdir $folder; echo 0 > $folder/f; done");
+  project.commit();
+  Watching watching(project, named);
+  watching.await_rest();
+  gate.open();
+  watching.await_output("still here");
+  const auto first = project.sleepers(2);
+
+  for (const char* path : {"lib/f", "e2e/f"}) {
+    project.sh(std::string("echo 1 >> ") + path);
+    watching.await_rest();
+  }
+  CHECK((project.executions("lib") == 2 && project.executions("e2e") == 2 && project.executions("dev") == 1));
+  CHECK(std::ranges::all_of(first, is_alive));
+
+  project.sh("echo 1 >> dev/f");
+  watching.await_rest();
+  const auto all = project.sleepers(3);
+  CHECK((project.executions("dev") == 2 && project.executions("db") == 1));
+  CHECK(std::ranges::count_if(all, is_alive) == 2);
+
+  CHECK_THAT(watching.stop(), !Contains("ancelled"));
+  CHECK(std::ranges::none_of(all, is_alive));
+}
+
+TEST_CASE("--watch tells of a service that ends between runs, and starts it again after an edit") {
+  Project project;
+  const Gate& gate = project.gate("crash");
+  project.write("dev/f", "0");
+  project.configure("jobs: {dev: {run: tally dev; gate crash; exit 7, dir: dev, service: true}}");
+  Watching watching(project, {"dev"});
+  watching.await_rest();
+
+  gate.open();
+  watching.await_output("the service dev ended: status 7");
+  project.write("other", "1");
+  wait_until("the restart", [&] { return project.executions("dev") >= 2; });
+  watching.stop();
 }
 
 }  // namespace assay::test

@@ -238,4 +238,20 @@ TEST_CASE("thousands of jobs load in order, and one overlap among them is found"
   CHECK_THAT(folder.mistakes(text + "  j3000: {run: x, cache: {outputs: [out/a.1234/b]}}"), Contains("of `j1234`"));
 }
 
+TEST_CASE("an input that emptying the job's own outputs would remove is a mistake") {
+  const auto [rules, is_mistake] = GENERATE(table<std::string, bool>({
+      {"inputs: [dist/config], outputs: [dist]", true},
+      {"inputs: ['{src,dist}/config'], outputs: ['dist/**', '!**/*.md']", true},
+      {"inputs: ['dist/*.json'], outputs: [dist]", true},
+      {"inputs: [given.o], outputs: ['*.o']", true},
+      {"inputs: [dist/config], outputs: [dist, '!dist/config']", false},
+      {"inputs: ['dist/*.json'], outputs: [dist, '!**/*.json']", false},
+      {"inputs: ['**', '!dist/x', dist2], outputs: [dist]", false},
+  }));
+  const std::string found = ConfiguredFolder().mistakes("jobs: {a: {run: x, dir: sub, cache: {" + rules + "}}}");
+
+  CAPTURE(rules, found);
+  CHECK((is_mistake ? found.find("covers its own input") != std::string::npos : found.empty()));
+}
+
 }  // namespace assay::test

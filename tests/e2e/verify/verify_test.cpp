@@ -194,4 +194,14 @@ TEST_CASE("verify cleans up for an ordinary user, and works with a read-only hom
   CHECK(project.run_folders().empty());
 }
 
+TEST_CASE("verify without a profile passes on the variables that the jobs' caches name") {
+  const VerifyProject project;
+  project.configure(
+      R"(jobs: {test: {run: 'test "$DB_URL,$TOKEN,$OTHER" = a,b,', cache: {env: [DB_*], pass_env: [TOKEN]}}})");
+  project.commit();
+
+  project.assay({"verify"}, {.env = {{"DB_URL", "a"}, {"TOKEN", "b"}, {"OTHER", "c"}}});
+  project.assay({"verify"}, {.status = 1});
+}
+
 }  // namespace assay::test
