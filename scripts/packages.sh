@@ -12,7 +12,7 @@ node_packages=(node:nodejs npm:npm)
 packaging_packages=(dpkg-shlibdeps:dpkg-dev file:file)
 test_packages=(
   "libcatch2-dev|catch2" "${node_packages[@]}" "${packaging_packages[@]}"
-  faketime:faketime make:make python3:python3 cargo:cargo clang:clang gdb:gdb strace:strace curl:curl ps:procps ip:iproute2 tmux:tmux
+  faketime:faketime zstd:zstd make:make python3:python3 cargo:cargo clang:clang gdb:gdb strace:strace curl:curl ps:procps ip:iproute2 tmux:tmux
   zsh:zsh fish:fish mandoc:mandoc xmllint:libxml2-utils busybox-static "chromium:chromium|chromium-browser"
   slurmctld slurmd slurm-client munge hostname:hostname
 )

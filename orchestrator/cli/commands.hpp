@@ -1,33 +1,33 @@
-// Each command is defined in the file of its name.
+// The commands. Each is defined in this folder, most in the file of its name.
 #pragma once
 
 #include "orchestrator/cli/command.hpp"
 
 namespace assay {
 
-[[gnu::weak]] Command run_command();
-[[gnu::weak]] Command verify_command();
-[[gnu::weak]] Command why_command();
-[[gnu::weak]] Command logs_command();
-[[gnu::weak]] Command list_command();
-[[gnu::weak]] Command graph_command();
-[[gnu::weak]] Command init_command();
-[[gnu::weak]] Command bench_command();
-[[gnu::weak]] Command receipt_command();
-[[gnu::weak]] Command serve_command();
-[[gnu::weak]] Command doctor_command();
-[[gnu::weak]] Command completions_command();
-[[gnu::weak]] Command schema_command();
-[[gnu::weak]] Command manual_command();
-[[gnu::weak]] Command node_command();
+Command run_command();
+Command verify_command();
+Command why_command();
+Command logs_command();
+Command list_command();
+Command graph_command();
+Command init_command();
+Command bench_command();
+Command receipt_command();
+Command serve_command();
+Command doctor_command();
+Command completions_command();
+Command schema_command();
+Command manual_command();
+Command node_command();
 
-[[gnu::weak]] Command cache_stats_command();
-[[gnu::weak]] Command cache_list_command();
-[[gnu::weak]] Command cache_prune_command();
-[[gnu::weak]] Command cache_clear_command();
-[[gnu::weak]] Command cache_check_command();
-[[gnu::weak]] Command cache_unbind_command();
-[[gnu::weak]] Command cache_export_command();
-[[gnu::weak]] Command cache_import_command();
+Command cache_stats_command();
+Command cache_list_command();
+Command cache_prune_command();
+Command cache_clear_command();
+Command cache_check_command();
+Command cache_unbind_command();
+Command cache_export_command();
+Command cache_import_command();
 
 }  // namespace assay

@@ -13,7 +13,7 @@ namespace assay {
 namespace {
 
 /// From here on, a file costs more to read than to look up.
-constexpr std::uint64_t remembered_size = 64 << 10;
+constexpr std::uint64_t remembered_size = 32 << 10;
 
 /// From here on, reading a file again costs more than waiting until its timestamps can be trusted.
 constexpr std::uint64_t awaited_size = 32 << 20;

@@ -85,6 +85,15 @@ const Access* Trace::access_to(std::string_view absolute_path) const {
 void Trace::look_again(Touch& touch) const {
   const Access& access = *touch.access;
   const FileStatus& before = access.before;
+
+  // Most paths outside are a search for a program. What the job saw there is the whole fact, so it need not be taken
+  // again.
+  const bool has_no_content = before.kind == FileKind::missing || (before.kind == FileKind::folder && !access.listing);
+  if (has_no_content && !touch.in_workspace && !access.written) {
+    touch.now.status = before;
+    return;
+  }
+
   const FileStatus& now = touch.now.status = subject_.disk.status(touch.path());
   if (!access.written) {
     return;
