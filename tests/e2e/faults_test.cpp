@@ -159,7 +159,9 @@ TEST_CASE("a clock that jumps changes no result") {
 
   for (const char* jump : {"+400d", "-400d"}) {
     const std::string at_that_time = fmt::format(
-        "ASAN_OPTIONS=verify_asan_link_order=0 NO_FAKE_STAT=1 DONT_FAKE_MONOTONIC=1 faketime -m -f {}", jump);
+        "ASAN_OPTIONS=verify_asan_link_order=0:allocator_release_to_os_interval_ms=-1 "
+        "NO_FAKE_STAT=1 DONT_FAKE_MONOTONIC=1 faketime -m -f {}",
+        jump);
     project.write("src/1", jump);
     require_right_run(project, at_that_time);
     project.write("src/1", std::string(jump).replace(1, 1, "5"));

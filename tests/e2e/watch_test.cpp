@@ -77,8 +77,8 @@ TEST_CASE("--watch is not triggered by outputs, declared or observed") {
   Watching watching(project);
   watching.await_rest();
 
-  project.write("src/new", "1");
-  project.sh("mv src/new src/a");
+  project.write("../new", "1");
+  project.sh("mv ../new src/a");
   wait_until("the output", [&] { return project.exists("made/deep/1"); });
   watching.await_rest();
 

@@ -63,7 +63,8 @@ TEST_CASE("a long log goes to a file, which can be read while it grows") {
   writer.append({Stream::err, {}, "end"});
   LogReader reader(writer.finish());
   reader.verify();
-  CHECK(all_bytes_of(std::move(reader)) == "start" + large + "end");
+  const std::string bytes = all_bytes_of(std::move(reader));
+  CHECK(bytes == "start" + large + "end");
 }
 
 TEST_CASE("a log that is never finished leaves no file") {

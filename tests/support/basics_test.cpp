@@ -37,7 +37,7 @@ TEST_CASE("a path lies below a folder only at a slash") {
   CHECK_FALSE(path_below("", "../a"));
   CHECK(has_part("a/node_modules/b", "node_modules"));
   CHECK_FALSE(has_part("a.git/.github", ".git"));
-  CHECK(normal_path("a/./b/../../") == "");
+  CHECK(normal_path("a/./b/../../").empty());
 }
 
 TEST_CASE("any bytes can be shown as text") {

@@ -112,7 +112,7 @@ TEST_CASE("a result is not reused after the clock jumps a day ahead, or back") {
   VerifyProject project;
   project.commit_unit();
   const auto verify_at = [&](const std::string& offset) {
-    const With with{.env = {{"ASAN_OPTIONS", "verify_asan_link_order=0"},
+    const With with{.env = {{"ASAN_OPTIONS", "verify_asan_link_order=0:allocator_release_to_os_interval_ms=-1"},
                             {"FAKETIME_DONT_FAKE_MONOTONIC", "1"},
                             {"NO_FAKE_STAT", "1"}}};
     project.sh(
