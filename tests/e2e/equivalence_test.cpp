@@ -18,6 +18,8 @@ namespace {
 // Few names and contents, so that earlier states come round again and there is something to hit.
 constexpr std::array random_paths{"src/a", "src/b", "src/d", "src/d/a", "src/d/b", "src/e", "src/e/a", "src/d/e/a"};
 
+constexpr std::array random_targets{"a", "b", "d", "e", "d/a", "../src/a", "e/a"};
+
 /// {0} and {1} are paths, {2} is the job's output folder, and {3} that of a need.
 constexpr std::array random_commands{
     "cat {0} {1} || true",
@@ -36,7 +38,8 @@ constexpr std::array random_commands{
     "mkdir -p {2}; cat {3}/* {0} > {2}/linked || true",
 };
 
-/// {0} and {1} are paths, {2} is a digit, and {3} is some job's output folder. A change that cannot be made is none.
+/// {0} and {1} are paths, {2} is a digit, {3} is some job's output folder, and {4} a link's target.
+/// A change that cannot be made is none.
 constexpr std::array random_changes{
     "echo {2} > {0}",
     "echo {2} > {0}",
@@ -47,7 +50,7 @@ constexpr std::array random_changes{
     "rm -f {0}; mkdir -p {0}",
     "chmod 755 {0}",
     "test -f {0} && chmod 6{2}{2} {0}",
-    "rm -rf {0}; ln -sr {1} {0}",
+    "rm -rf {0}; ln -s {4} {0}",
     "rm -rf {3}",
     "find {3} -type f | head -1 | xargs -r rm",
     "find {3} -type f | head -1 | xargs -r sed -i 1i{2}",
@@ -70,8 +73,9 @@ class RandomWorkspace {
   }
 
   void step() {
-    const std::string change = fmt::format(fmt::runtime(pick(random_changes)), pick(random_paths), pick(random_paths),
-                                           chance_() % 3, fmt::format("out/j{}", chance_() % job_count));
+    const std::string change =
+        fmt::format(fmt::runtime(pick(random_changes)), pick(random_paths), pick(random_paths), chance_() % 3,
+                    fmt::format("out/j{}", chance_() % job_count), pick(random_targets));
     INFO(project_.read("assay.json") << "\nafter: " << change);
 
     const std::string expected = project_.sh(fmt::format(

@@ -11,7 +11,7 @@ constexpr std::string_view since_jobs = R"(
 default: [all]
 jobs:
   a: {run: "true", dir: a, cache: true}
-  b: {run: "true", dir: b, cache: {inputs: ["../shared/*.h"]}}
+  b: {run: "true", dir: b, cache: {inputs: ["../common/*.h"]}}
   c: {run: "cat ../data/read; ls ../listed; test -e ../maybe || true", dir: c, cache: true}
   d: {run: "true", dir: d, needs: [a], cache: true}
   all: {needs: [b, c, d]}
@@ -19,7 +19,7 @@ jobs:
 
 void lay_out_since_jobs(const Project& project, const std::string& prefix = "") {
   project.write(prefix + "assay.yml", since_jobs);
-  for (const char* path : {"a/f", "ab/f", "b/f", "c/f", "d/f", "shared/x.h", "data/read", "data/other", "listed/f"}) {
+  for (const char* path : {"a/f", "ab/f", "b/f", "c/f", "d/f", "common/x.h", "data/read", "data/other", "listed/f"}) {
     project.write(prefix + path, path);
   }
   project.commit();
@@ -47,11 +47,11 @@ std::string selected_since_main(const Project& project, const With& with = {}) {
 TEST_CASE("--since selects by folder, declared input, observed input and need") {
   const auto [change, selected] = GENERATE(table<std::string, std::string>({
       {"touch a/f; mkdir a/dist; touch a/dist/x", ""},
-      {"echo > ab/f; echo > data/other; echo > listed/f; touch shared/x.c", ""},
+      {"echo > ab/f; echo > data/other; echo > listed/f; touch common/x.c", ""},
       {"echo > a/f; git add -A", "a d"},
       {"touch 'd/ü \"new'", "a d"},
       {"git mv b/f ab/moved", "b"},
-      {"rm shared/x.h", "b"},
+      {"rm common/x.h", "b"},
       {"echo > data/read", "c"},
       {"mkdir listed/new; touch listed/new/f", "c"},
       {"mkdir maybe; touch maybe/f", "c"},

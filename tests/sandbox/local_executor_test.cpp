@@ -167,7 +167,7 @@ TEST_CASE("no descendant outlives its command") {
   SECTION("when it is dropped") {
     const auto sleepers = begin("");
     process.reset();
-    wait_until("the sleepers' end", [&] { return std::ranges::none_of(sleepers, is_alive); });
+    CHECK_NOTHROW(wait_until("the sleepers' end", [&] { return std::ranges::none_of(sleepers, is_alive); }));
   }
 
   CHECK(std::ranges::none_of(rig.sleepers(), is_alive));
