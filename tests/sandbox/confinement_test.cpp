@@ -78,6 +78,7 @@ TEST_CASE("where observation is forbidden a job runs once and is not stored") {
   SandboxRig rig;
   copy_assay_beside(rig);
   rig.configure_build("cat .gitignore");
+  rig.env()["LSAN_OPTIONS"] = "detect_leaks=0";  // The search for leaks needs ptrace too.
   const auto [call, cause] = GENERATE(table<std::string, std::string>(
       {{"ptrace", "ptrace is not available"}, {"seccomp", "seccomp"}, {"process_vm_readv", "memory"}}));
 

@@ -166,6 +166,7 @@ TEST_CASE("no descendant outlives its command") {
   }
   SECTION("when it is dropped") {
     const auto sleepers = begin("");
+    CHECK(std::ranges::all_of(sleepers, is_alive));
     process.reset();
     CHECK_NOTHROW(wait_until("the sleepers' end", [&] { return std::ranges::none_of(sleepers, is_alive); }));
   }
