@@ -77,7 +77,7 @@ std::size_t read_at(int descriptor, std::span<char> buffer, std::uint64_t offset
 }
 
 void read_pieces(int descriptor, const std::function<void(std::string_view)>& take) {
-  thread_local std::vector<char> buffer(128 << 10);
+  static thread_local std::vector<char> buffer(128 << 10);
   while (const std::size_t count = read_some(descriptor, buffer)) {
     take({buffer.data(), count});
   }

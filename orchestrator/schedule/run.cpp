@@ -115,7 +115,7 @@ asio::awaitable<void> Run::with_sink(Task& task, Courier::Errand errand) {
   }
 }
 
-asio::awaitable<bool> Run::acquire(Slots& from, Task& task) const {
+asio::awaitable<bool> Run::acquire(Slots& from, Task& task) {
   if (!from.holds(task.index)) {
     from.request(task.index);
   }

@@ -61,7 +61,7 @@ class Run {
   asio::awaitable<void> with_sink(Task& task, Courier::Errand errand);
 
   /// False if the run was cancelled first.
-  asio::awaitable<bool> acquire(Slots& from, Task& task) const;
+  static asio::awaitable<bool> acquire(Slots& from, Task& task);
 
   /// Lets the dependents go on, or tells them that they cannot.
   void release_dependents(Task& task, bool met);

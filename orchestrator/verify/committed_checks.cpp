@@ -33,6 +33,7 @@ Profile take_profile(Workspace& workspace, const std::string& name) {
   }
 
   std::vector<std::string> names;
+  names.reserve(workspace.profiles.size());
   for (const auto& [other, profile] : workspace.profiles) {
     names.push_back(other);
   }

@@ -22,7 +22,7 @@ std::optional<Digest> id_from_name(std::string_view name) {
 
   for (char& byte : id.bytes) {
     unsigned char value = 0;
-    if (std::from_chars(name.data(), name.data() + 2, value, 16).ptr != name.data() + 2) {
+    if (std::from_chars(name.begin(), name.begin() + 2, value, 16).ptr != name.begin() + 2) {
       return std::nullopt;
     }
     byte = static_cast<char>(value);
