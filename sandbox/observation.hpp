@@ -46,8 +46,8 @@ struct Access {
   /// It was reached through a `..` that led out of the workspace.
   bool climbed = false;
 
-  /// It was missing, and a path that led further ran into it.
-  bool blocked_a_way = false;
+  /// The job found it missing, other than by creating it.
+  bool sought = false;
 
   /// `before` is not all that the job saw. It was missing at first and there at a later touch, although the job had not
   /// written it; or it came into sight after being `denied`; or it had changed by the time the job first wrote it.
@@ -55,7 +55,7 @@ struct Access {
 
   static auto fields(auto& self, auto visit) {
     return visit(self.path, self.before, self.content, self.listing, self.consulted, self.opened, self.executed,
-                 self.only_looked_at, self.written, self.climbed, self.blocked_a_way, self.unstable);
+                 self.only_looked_at, self.written, self.climbed, self.sought, self.unstable);
   }
 };
 

@@ -15,7 +15,10 @@ void record_alteration(PathTree& tree, PathNode* node) {
 
 void record_creation(PathTree& tree, PathNode* node) {
   if (node != nullptr) {
+    const bool sought = node->access.sought;
     node->consult();
+    node->access.sought = sought;
+
     if (node->kind == FileKind::missing) {
       tree.replace(*node);
     }

@@ -93,6 +93,7 @@ void PathNode::consult() {
   // If it is still as it was, the attempt to replace it has failed.
   if (!replaced || (as_before && access.before.exists())) {
     access.consulted = true;
+    access.sought = access.sought || kind == FileKind::missing;
   }
 }
 

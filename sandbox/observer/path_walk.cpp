@@ -71,7 +71,6 @@ class PathWalk {
       node->consult();
       const bool may_become_folder = request_.creating && node->kind == FileKind::missing;
       if ((node->kind != FileKind::folder && !may_become_folder) || name.size() > NAME_MAX) {
-        node->access.blocked_a_way = node->access.blocked_a_way || node->kind == FileKind::missing;
         return nullptr;
       }
 

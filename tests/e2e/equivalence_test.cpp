@@ -54,7 +54,7 @@ constexpr std::array random_changes{
     "rm -rf {3}",
     "find {3} -type f | head -1 | xargs -r rm",
     "find {3} -type f | head -1 | xargs -r sed -i 1i{2}",
-    "mkdir -p {3}; echo {2} > {3}/stray",
+    "mkdir -p {3}; echo {2} > $(find {3} -type d | tail -1)/stray",
     "rm -rf ../saved; cp -a src ../saved",
     "test -d ../saved && rm -rf src && cp -a ../saved src",
 };

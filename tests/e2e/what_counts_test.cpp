@@ -217,6 +217,15 @@ TEST_CASE("rule 6: jobs that share a new folder all hit on the second run") {
   CHECK((second.job()["restored"] == true && second.job("other")["restored"] == true));
 }
 
+TEST_CASE("rule 6: a job that would empty its folder runs when something has been put there") {
+  const Project project;
+  project.configure_build("rm -rf dist; mkdir -p dist/deep; echo > dist/a");
+  project.warm_up();
+
+  project.write(GENERATE("dist/stray", "dist/deep/stray"));
+  CHECK_FALSE(project.restored());
+}
+
 TEST_CASE("rule 6: a blind write still depends on what was in its way") {
   const Project project;
   project.write("dist/out", "old", 0755);

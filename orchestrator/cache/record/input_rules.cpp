@@ -185,12 +185,19 @@ void add_listings(const Subject& subject, Trace& trace, const std::vector<Change
     }
   }
 
-  // Whatever the job probed below a folder that was missing is recorded at that folder. Where the folder that it left
-  // is to match as well, that folder must hold nothing else.
+  // A job that found a folder missing might have read or emptied it, had it been there. So where the folder that it
+  // left is to match as well, that folder and those below it must hold nothing else.
+  std::unordered_set<std::string_view> sought;
   for (const Change& change : changes) {
     const Touch& touch = *change.touch;
-    if (change.is_ignored && touch.access->blocked_a_way && !touch.access->listing && !touch.access->before.exists() &&
-        touch.now.status.kind == FileKind::folder && !subject.is_above_declared_outputs(touch.path())) {
+    const bool is_new_folder = touch.now.status.kind == FileKind::folder && !touch.access->before.exists();
+    if (!is_new_folder || !change.is_ignored || subject.is_above_declared_outputs(touch.path()) ||
+        (!touch.access->sought && !sought.contains(parent_path(touch.path())))) {
+      continue;
+    }
+
+    sought.insert(touch.path());
+    if (!touch.access->listing) {
       draft.add(listing_of(subject, touch, written));
     }
   }
