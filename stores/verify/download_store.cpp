@@ -35,9 +35,10 @@ void write_store_metadata(const std::string& folder, std::string_view key, Times
   replace_file(folder + "/store.json", dump_json(metadata), S_IRUSR | S_IWUSR);
 }
 
-bool is_own_folder(const std::string& path) {
+/// A store that another run has just pruned is missing, which does not make it somebody else's.
+bool is_foreign_path(const std::string& path) {
   struct stat status{};
-  return ::lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == ::geteuid();
+  return ::lstat(path.c_str(), &status) == 0 && (!S_ISDIR(status.st_mode) || status.st_uid != ::geteuid());
 }
 
 /// A link would lead a package manager out of the store, and a pipe would hang its reader.
@@ -49,7 +50,7 @@ bool holds_only_folders_and_metadata(const std::string& folder) {
 
 StoreSurvey survey_store(const std::string& folder) {
   using Condition = StoreSurvey::Condition;
-  if (!is_own_folder(folder)) {
+  if (is_foreign_path(folder)) {
     return {folder, Condition::foreign};
   }
 
