@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
+#include <thread>
 
 #include "orchestrator/fleet/node/lane_copy.hpp"
 #include "orchestrator/fleet/node/node.hpp"
@@ -61,6 +63,30 @@ asio::awaitable<Exit> relay_output(Process& process, StepVoice& to_run) {
   }
   co_return std::get<Exit>(std::move(next));
 }
+
+/// Slurm signals the job too when it ends a step, and a job may answer that with status 0 before our own TERM has come.
+/// But every process gets a CONT before any gets a TERM, so after a CONT we wait to see whether one follows.
+class StepEnding {
+ public:
+  /// Before any second thread, so that a CONT stays pending.
+  StepEnding() {
+    ::sigemptyset(&herald_);
+    ::sigaddset(&herald_, SIGCONT);
+    ::pthread_sigmask(SIG_BLOCK, &herald_, nullptr);
+  }
+
+  bool has_come(EventLoop& loop) const {
+    const timespec at_once{};
+    const bool heralded = ::sigtimedwait(&herald_, nullptr, &at_once) == SIGCONT;
+    for (const Stopwatch waiting; heralded && loop.signal() == 0 && waiting.elapsed() < std::chrono::seconds(5);) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    return loop.signal() != 0;
+  }
+
+ private:
+  sigset_t herald_{};
+};
 
 class StepJob {
  public:
@@ -115,6 +141,7 @@ class StepJob {
 }  // namespace
 
 void serve_step(const std::string& folder) {
+  const StepEnding ending;
   const auto in_use = Descriptor::open(folder, O_RDONLY | O_DIRECTORY);
   ::flock(in_use.get(), LOCK_SH);
 
@@ -142,8 +169,7 @@ void serve_step(const std::string& folder) {
   outcome.changes = lane.send_changes([&](StepRecord kind, std::string_view body) { to_run.put(kind, body); });
   lane.save();
 
-  // Slurm signals the job too when it ends a step, and a job may answer that with status 0.
-  if (loop.signal() != 0) {
+  if (ending.has_come(loop)) {
     throw Error("Slurm ended the step");
   }
   to_run.say(StepRecord::outcome, encode(outcome));
