@@ -22,6 +22,7 @@ add_subdirectory(support)
 add_subdirectory(jobs)
 add_subdirectory(stores)
 add_subdirectory(sandbox)
+add_subdirectory(cache)
 add_subdirectory(orchestrator)
 include(cmake/install.cmake)
 

@@ -29,6 +29,8 @@ struct CacheRules {
   std::vector<std::string> env;       ///< Patterns of names that are passed on and hashed.
   std::vector<std::string> pass_env;  ///< Patterns of names that are only passed on.
   std::vector<Arguments> tools;
+  std::optional<Duration> max_age;  ///< An older result is not restored.
+  bool lists_own_env = false;       ///< The job itself has a `cache.env`, apart from the workspace's.
   bool network = false;
   bool observe = true;
 };

@@ -30,7 +30,7 @@ std::string_view name_of(CacheStatus status) {
 std::string_view name_of(Refusal refusal) {
   return word_at(std::array{"too_many_files", "input_changed", "changed_source", "undeclared_output", "changed_outside",
                             "shared_output", "unstorable_output", "connection", "needs_tracing", "unobserved", "flaky",
-                            "too_large", "tool_failed", "store_failed"},
+                            "too_large", "tool_failed", "store_failed", "secret", "cut_short"},
                  refusal);
 }
 

@@ -38,6 +38,8 @@ enum class Refusal : std::uint8_t {
   too_large,
   tool_failed,
   store_failed,
+  secret,
+  cut_short,
 };
 
 enum class Severity : std::uint8_t { error, warning, info };

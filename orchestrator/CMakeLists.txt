@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/orchestrator/(cli|serve)/")
 add_library(assay_orchestrator STATIC ${sources})
-target_link_libraries(assay_orchestrator PUBLIC assay_sandbox assay_stores lib::pugixml)
+target_link_libraries(assay_orchestrator PUBLIC assay_cache lib::pugixml)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_library(assay_commands OBJECT ${commands})

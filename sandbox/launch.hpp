@@ -28,9 +28,10 @@ struct Exit {
   int code = 0;                            ///< 128+N after signal N.
   std::string error;                       ///< If not empty, it could not be run or was lost, and `code` means nothing.
   std::optional<Observation> observation;  ///< Present if asked for.
+  std::vector<std::string> cut_short;      ///< Files that a leftover process was writing when it had to be ended.
   bool lost = false;  ///< With an `error`: its machine went away, it changed nothing here, and another could run it.
 
-  static auto fields(auto& self, auto visit) { return visit(self.code, self.error, self.observation); }
+  static auto fields(auto& self, auto visit) { return visit(self.code, self.error, self.observation, self.cut_short); }
 };
 
 }  // namespace assay

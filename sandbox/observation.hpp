@@ -13,8 +13,8 @@ namespace assay {
 
 /// One path that the job named, or passed through on the way to another.
 struct Access {
-  /// Absolute, with no link before its last part. Links and folders on the way have accesses of their own. A path that
-  /// runs into a missing folder is recorded at that folder.
+  /// Absolute, with no link before its last part. Links and folders on the way have accesses of their own. So does
+  /// all that a path names below a missing folder.
   std::string path;
 
   /// Taken at the first touch, before the call ran. For a path that a renamed folder brought along, `missing`.
@@ -30,6 +30,20 @@ struct Access {
   /// The state in `before` could steer the job: it was looked at, passed through, read, run, appended to, changed in
   /// place, removed, moved away or created exclusively, before the job had replaced it.
   bool consulted = false;
+
+  /// A call ended here, or needed this very folder: to create something in it, or to go on by `..`. If not, calls only
+  /// passed through.
+  bool named = false;
+
+  /// A process named it without having listed its folder, so it did not just come across it.
+  bool asked_for = false;
+
+  /// The bytes in `before` could live on: it was opened without truncation, run, changed in place, moved or linked to,
+  /// before the job had replaced it.
+  bool content_used = false;
+
+  /// It was opened for appending, before the job had replaced it.
+  bool appended = false;
 
   /// It was opened for reading, or run.
   bool opened = false;
@@ -54,8 +68,9 @@ struct Access {
   bool unstable = false;
 
   static auto fields(auto& self, auto visit) {
-    return visit(self.path, self.before, self.content, self.listing, self.consulted, self.opened, self.executed,
-                 self.only_looked_at, self.written, self.climbed, self.sought, self.unstable);
+    return visit(self.path, self.before, self.content, self.listing, self.consulted, self.named, self.asked_for,
+                 self.content_used, self.appended, self.opened, self.executed, self.only_looked_at, self.written,
+                 self.climbed, self.sought, self.unstable);
   }
 };
 
@@ -70,8 +85,12 @@ struct Observation {
   std::string gap;                       ///< What stood in the way, unless complete.
   std::vector<Access> accesses;          ///< Sorted by path. Nothing in /proc, /sys or /dev, bar a workspace there.
   std::vector<std::string> connections;  ///< Addresses of processes outside the job that it talked to.
+  std::vector<std::string> unanswered;   ///< Addresses on this machine that it tried, and where nothing listened.
+  std::vector<std::string> listening;    ///< Addresses at which it listened itself.
 
-  static auto fields(auto& self, auto visit) { return visit(self.coverage, self.gap, self.accesses, self.connections); }
+  static auto fields(auto& self, auto visit) {
+    return visit(self.coverage, self.gap, self.accesses, self.connections, self.unanswered, self.listening);
+  }
 };
 
 }  // namespace assay

@@ -23,7 +23,8 @@ ROOMS: dict[str, set[str]] = {
     "jobs": {"support"},
     "stores": {"support", "jobs"},
     "sandbox": {"support", "jobs"},
-    "orchestrator": {"support", "jobs", "stores", "sandbox"},
+    "cache": {"support", "jobs", "stores", "sandbox"},
+    "orchestrator": {"support", "jobs", "stores", "sandbox", "cache"},
 }
 
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "orchestrator/cache/stored.hpp"
+#include "cache/stored.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/here.hpp"
 #include "orchestrator/fleet/bundle_terms.hpp"

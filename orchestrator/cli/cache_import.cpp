@@ -1,5 +1,5 @@
 // `assay cache import`: merges bundles into the workspace's cache.
-#include "orchestrator/cache/stored.hpp"
+#include "cache/stored.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/here.hpp"
 #include "orchestrator/fleet/bundle_terms.hpp"

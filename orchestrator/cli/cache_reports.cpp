@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "orchestrator/cache/options.hpp"
-#include "orchestrator/cache/stored.hpp"
+#include "cache/options.hpp"
+#include "cache/stored.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/here.hpp"
 #include "support/json.hpp"

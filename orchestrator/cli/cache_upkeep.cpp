@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "orchestrator/cache/stored.hpp"
+#include "cache/stored.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/here.hpp"
 #include "orchestrator/history/history_sink.hpp"

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "orchestrator/cache/options.hpp"
+#include "cache/options.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/here.hpp"
 #include "sandbox/environment.hpp"

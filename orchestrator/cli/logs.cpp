@@ -4,7 +4,7 @@
 #include <memory>
 #include <thread>
 
-#include "orchestrator/cache/stored.hpp"
+#include "cache/stored.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/here.hpp"
 #include "orchestrator/report/terminal/console.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "orchestrator/cache/content_cache.hpp"
+#include "cache/content_cache.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/here.hpp"
 #include "sandbox/environment.hpp"

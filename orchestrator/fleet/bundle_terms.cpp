@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "orchestrator/cache/options.hpp"
+#include "cache/options.hpp"
 #include "support/paths.hpp"
 
 namespace assay {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "orchestrator/cache/disk/disk.hpp"
+#include "cache/disk/disk.hpp"
 
 namespace assay {
 

@@ -1,7 +1,7 @@
 // One run of a plan on the working tree: the scheduler, joined to the cache of `assay run`.
 #pragma once
 
-#include "orchestrator/cache/content_cache.hpp"
+#include "cache/content_cache.hpp"
 #include "orchestrator/schedule/scheduler.hpp"
 
 namespace assay {

@@ -4,8 +4,8 @@
 #include <array>
 #include <optional>
 
+#include "cache/result_cache.hpp"
 #include "jobs/problems/scanner.hpp"
-#include "orchestrator/schedule/result_cache.hpp"
 #include "sandbox/executors/secret_mask.hpp"
 #include "sandbox/launch.hpp"
 #include "support/text_search.hpp"

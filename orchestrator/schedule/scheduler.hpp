@@ -4,9 +4,9 @@
 #include <functional>
 #include <memory>
 
+#include "cache/result_cache.hpp"
 #include "jobs/events.hpp"
 #include "orchestrator/schedule/event_loop.hpp"
-#include "orchestrator/schedule/result_cache.hpp"
 
 namespace assay {
 

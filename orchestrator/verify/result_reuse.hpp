@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "orchestrator/schedule/result_cache.hpp"
+#include "cache/result_cache.hpp"
 #include "orchestrator/verify/receipt.hpp"
 #include "stores/verify/result_store.hpp"
 

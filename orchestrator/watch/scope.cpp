@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "orchestrator/cache/options.hpp"
-#include "orchestrator/cache/stored.hpp"
+#include "cache/options.hpp"
+#include "cache/stored.hpp"
 #include "support/diagnostics.hpp"
 #include "support/error.hpp"
 #include "support/paths.hpp"

@@ -3,6 +3,8 @@
 #include <linux/openat2.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+
 #include "sandbox/observer/path_changes.hpp"
 #include "sandbox/observer/tracee.hpp"
 #include "support/text.hpp"
@@ -21,6 +23,15 @@ FollowLink link_treatment(const Call& call, const FileOperand& operand) {
 bool is_named_pipe(const PathNode& node) {
   struct stat raw{};
   return node.kind == FileKind::other && ::lstat(node.path().c_str(), &raw) == 0 && S_ISFIFO(raw.st_mode);
+}
+
+/// Only a few are kept. One that is forgotten seems to ask for what it merely came across, which makes more count.
+void note_lister(PathNode& folder, pid_t process) {
+  constexpr std::size_t most = 16;
+  if (std::ranges::find(folder.listers, process) == folder.listers.end()) {
+    folder.listers.insert(folder.listers.begin(), process);
+    folder.listers.resize(std::min(folder.listers.size(), most));
+  }
 }
 
 void note_who_only_looked(const auto& attention) {
@@ -57,6 +68,7 @@ void FileCalls::record(const Call& call, const CallRule& rule) {
     case CallEffect::list:
       if (PathNode* folder = locate(call, rule.first)) {
         folder->list();
+        note_lister(*folder, thread.process);
       }
       break;
     case CallEffect::execute:
@@ -149,7 +161,12 @@ PathNode* FileCalls::locate(const Call& call, const FileOperand& operand, PathRe
     return nullptr;
   }
   request.path = *path;
-  return walk_path(tree_, request);
+  PathNode* node = walk_path(tree_, request);
+  if (node != nullptr && !path->empty() && !node->access.asked_for) {
+    const std::vector<pid_t>& listers = node->parent->listers;
+    node->access.asked_for = std::ranges::find(listers, thread_of(call.thread).process) == listers.end();
+  }
+  return node;
 }
 
 void FileCalls::look(const Call& call, const CallRule& rule) {
@@ -179,10 +196,15 @@ void FileCalls::open(const Call& call, const CallRule& rule, std::uint64_t flags
     record_creation(tree_, node);
   } else if (is_file && has(O_CREAT | O_TRUNC)) {
     tree_.replace(*node);
-  } else {
+  } else if (is_file && has(O_TRUNC)) {
     node->consult();
-    if (is_file &&
-        (has(O_WRONLY) || has(O_RDWR) || has(O_TRUNC) || (has(O_CREAT) && node->kind == FileKind::missing))) {
+    tree_.replace(*node);
+  } else if (only_finds) {
+    node->consult();
+  } else {
+    node->use_content();
+    node->access.appended = node->access.appended || (has(O_APPEND) && !node->replaced);
+    if (is_file && (has(O_WRONLY) || has(O_RDWR) || (has(O_CREAT) && node->kind == FileKind::missing))) {
       tree_.change(*node);
     }
   }
@@ -201,7 +223,7 @@ void FileCalls::execute(pid_t thread, PathNode* program) {
   // A script's interpreter may be a script, four times over, and the last one has a loader.
   constexpr int deepest = 7;
   for (int depth = 0; program != nullptr && depth < deepest; ++depth) {
-    program->consult();
+    program->use_content();
     if (program->kind != FileKind::file) {
       return;
     }

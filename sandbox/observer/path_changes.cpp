@@ -6,7 +6,7 @@ namespace assay {
 
 void record_alteration(PathTree& tree, PathNode* node) {
   if (node != nullptr) {
-    node->consult();
+    node->use_content();
     if (node->may_exist()) {
       tree.change(*node);
     }
@@ -36,7 +36,7 @@ void record_removal(PathTree& tree, PathNode* node) {
 
 void record_rename(PathTree& tree, PathNode* from, PathNode* to, unsigned flags) {
   if (from != nullptr) {
-    from->consult();
+    from->use_content();
   }
   if (from == nullptr || to == nullptr || !from->may_exist()) {
     return;
@@ -50,6 +50,9 @@ void record_rename(PathTree& tree, PathNode* from, PathNode* to, unsigned flags)
     return;
   }
 
+  if ((flags & RENAME_EXCHANGE) != 0) {
+    to->use_content();
+  }
   if (from->kind == FileKind::folder) {
     tree.move_contents(*from, *to);
   }

@@ -73,12 +73,8 @@ void look_again(PathNode& node) {
 }
 
 void collect_accesses(PathNode& node, std::vector<Access>& accesses) {
-  // Below a folder that never came to be lie only calls that failed.
-  const bool is_way = node.access.before.kind == FileKind::folder || node.access.written || node.access.unstable;
-  if (!node.children.empty() && (is_way || status_of(node.path()).kind == FileKind::folder)) {
-    for (auto& [name, child] : node.children) {
-      collect_accesses(*child, accesses);
-    }
+  for (auto& [name, child] : node.children) {
+    collect_accesses(*child, accesses);
   }
 
   node.children.clear();
@@ -95,6 +91,11 @@ void PathNode::consult() {
     access.consulted = true;
     access.sought = access.sought || kind == FileKind::missing;
   }
+}
+
+void PathNode::use_content() {
+  consult();
+  access.content_used = access.content_used || !replaced || (as_before && access.before.exists());
 }
 
 void PathNode::list() {
@@ -170,7 +171,7 @@ void PathTree::move_contents(PathNode& from, PathNode& to) {
   for (const FolderEntry& entry : present_listing(from).value_or(std::vector<FolderEntry>())) {
     PathNode& source = touch(from, entry.name);
     PathNode& destination = touch(to, entry.name);
-    source.consult();
+    source.use_content();
     if (source.kind == FileKind::folder) {
       move_contents(source, destination);
     }

@@ -27,6 +27,7 @@ struct PathNode {
   bool replaced = false;      ///< The job has tried to put something else here, or nothing.
   bool virtual_file = false;  ///< In /proc, /sys or /dev: never read, and not reported.
   bool in_workspace = false;
+  std::vector<pid_t> listers;  ///< The latest processes that have listed it.
 
   [[nodiscard]] const std::string& path() const { return access.path; }
 
@@ -35,6 +36,9 @@ struct PathNode {
 
   /// The job learns of what is here.
   void consult();
+
+  /// The job may come by the bytes that are here.
+  void use_content();
 
   /// The job learns what the folder holds.
   void list();

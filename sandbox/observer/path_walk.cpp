@@ -69,8 +69,12 @@ class PathWalk {
   PathNode* walk(PathNode* node, std::string_view path, bool follow) {
     for (std::string_view name; node != nullptr && !(name = take_path_part(path)).empty();) {
       node->consult();
-      const bool may_become_folder = request_.creating && node->kind == FileKind::missing;
-      if ((node->kind != FileKind::folder && !may_become_folder) || name.size() > NAME_MAX) {
+
+      // A walk goes on below a missing folder: that may be there when the call runs, and else the whole path is what
+      // the job found missing.
+      const bool leads_on = node->kind == FileKind::folder || (node->kind == FileKind::missing && name != "..");
+      node->access.named = node->access.named || !leads_on || name == "..";
+      if (!leads_on || name.size() > NAME_MAX) {
         return nullptr;
       }
 
@@ -141,7 +145,12 @@ class PathWalk {
 }  // namespace
 
 PathNode* walk_path(PathTree& tree, const PathRequest& request) {
-  return PathWalk(tree, request).run();
+  PathNode* end = PathWalk(tree, request).run();
+  if (end != nullptr) {
+    end->access.named = true;
+    end->parent->access.named = end->parent->access.named || request.creating;
+  }
+  return end;
 }
 
 }  // namespace assay

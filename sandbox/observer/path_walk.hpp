@@ -16,7 +16,7 @@ struct PathRequest {
   std::string_view path;
   FollowLink follow = FollowLink::yes;
 
-  /// The call would create it. A folder that is missing on the way may be there by then, so the walk goes on below it.
+  /// The call would create it.
   bool creating = false;
 
   /// `folder` stands for `/`, as with RESOLVE_IN_ROOT.

@@ -1,7 +1,7 @@
 // Makes one machine's changes in the other's copy of the tree, never through a link.
 #pragma once
 
-#include "orchestrator/cache/outputs/tree_editor.hpp"
+#include "cache/outputs/tree_editor.hpp"
 #include "orchestrator/fleet/tree/contents.hpp"
 #include "orchestrator/fleet/tree/tree.hpp"
 

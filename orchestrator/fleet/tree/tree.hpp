@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "orchestrator/cache/disk/disk.hpp"
+#include "cache/disk/disk.hpp"
 
 namespace assay {
 

@@ -1,6 +1,6 @@
 #include "orchestrator/serve/api/services.hpp"
 
-#include "orchestrator/cache/options.hpp"
+#include "cache/options.hpp"
 #include "orchestrator/history/history_sink.hpp"
 #include "stores/cache/cache_store.hpp"
 

@@ -1,0 +1,1 @@
+assay_room(cache LINKS assay_sandbox assay_stores)

@@ -1,0 +1,187 @@
+#include "cache/disk/places.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "stores/cache/facts.hpp"
+#include "support/files.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace assay {
+namespace {
+
+constexpr std::array kernel_folders{"/proc", "/sys", "/dev", "/run"};
+
+/// Tools' own caches and logs, which save them time and do not steer them. The manual lists these.
+constexpr std::array home_caches{".cache", ".npm", ".ccache"};
+constexpr std::array cargo_caches{".package-cache", ".package-cache-mutate", ".global-cache", ".global-cache-journal"};
+
+constexpr std::array system_folders{"/bin", "/etc", "/gnu",  "/lib",  "/lib32", "/lib64", "/libx32",
+                                    "/nix", "/opt", "/sbin", "/snap", "/usr",   "/var"};
+
+std::string folder_named_by(const Environment& caller, std::string_view variable, const std::string& otherwise = {}) {
+  const auto found = caller.find(variable);
+  const std::string& folder = found != caller.end() && found->second.starts_with('/') ? found->second : otherwise;
+  return folder.starts_with('/') && folder != "/" ? real_path(folder) : std::string();
+}
+
+}  // namespace
+
+Places::Places(std::string root, std::vector<std::string> cache_folders, const Environment& caller)
+    : root_(std::move(root)),
+      cache_folders_(std::move(cache_folders)),
+      home_(folder_named_by(caller, "HOME")),
+      caller_(caller) {}
+
+const Places::Map& Places::map() const {
+  std::call_once(drawn_, [this] { map_ = draw_map(); });
+  return map_;
+}
+
+Places::Map Places::draw_map() const {
+  Map drawn{.temporary = folder_named_by(caller_, "TMPDIR", "/tmp")};
+  const auto add = [&](const std::string& folder, Zone zone) {
+    if (folder.starts_with('/')) {
+      const auto is_shorter = [&](const auto& known) { return known.first.size() < folder.size(); };
+      drawn.zones.emplace(std::ranges::find_if(drawn.zones, is_shorter), folder, zone);
+    }
+  };
+
+  // The longest come first. Of two places that are the same folder, the earlier one wins.
+  add(root_, Zone::workspace);
+  add(home_, Zone::home);
+  add(drawn.temporary, Zone::temporary);
+  add(join_path(root_, ".assay"), Zone::exempt);
+  for (const std::string& folder : cache_folders_) {
+    add(folder, Zone::exempt);
+  }
+  add(folder_named_by(caller_, "XDG_CACHE_HOME"), Zone::exempt);
+  for (const char* folder : kernel_folders) {
+    add(folder, Zone::exempt);
+  }
+  for (const char* name : home_caches) {
+    add(home_.empty() ? "" : join_path(home_, name), Zone::exempt);
+    add(home_.empty() ? "" : real_path(join_path(home_, name)), Zone::exempt);
+  }
+  const std::string cargo_home = folder_named_by(caller_, "CARGO_HOME", join_path(home_, ".cargo"));
+  for (const char* name : cargo_caches) {
+    add(join_path(cargo_home, name), Zone::exempt);
+  }
+
+  drawn.installations.assign(system_folders.begin(), system_folders.end());
+  if (const auto path = caller_.find("PATH"); path != caller_.end()) {
+    for (const std::string_view programs : split(path->second, ':')) {
+      drawn.installations.emplace_back(programs);
+      drawn.installations.emplace_back(parent_path(programs));
+    }
+  }
+  std::erase_if(drawn.installations, [](const std::string& folder) { return !folder.starts_with('/'); });
+  return drawn;
+}
+
+Zone Places::zone_of(std::string_view path) const {
+  for (const auto& [folder, zone] : map().zones) {
+    if (is_within(folder, path)) {
+      return zone;
+    }
+  }
+  return Zone::outside;
+}
+
+bool Places::is_beside_workspace(std::string_view path) const {
+  for (const auto& [folder, zone] : map().zones) {
+    if (const auto below = path_below(folder, path)) {
+      return is_within(folder, root_) && below->find('/') != std::string_view::npos;
+    }
+  }
+  return false;
+}
+
+bool Places::is_hidden_from_globs(std::string_view path) const {
+  const auto is_it = [&](const std::string& folder) { return path_below(root_, folder) == path; };
+  return file_name(path) == ".git" || path == ".assay" || std::ranges::any_of(cache_folders_, is_it);
+}
+
+bool Places::is_given_folder(std::string_view path) const {
+  return is_within(path, root_) || is_within(path, home_) || is_within(path, map().temporary);
+}
+
+/// Tools are found by their absolute place: in the system's folders, beside `PATH`, or in a dot folder.
+bool Places::is_installed(std::string_view path) const {
+  const std::string_view ancestor = common_ancestor(path);
+  const auto holds_it = [&](const std::string& folder) { return is_within(folder, path) && !is_within(folder, root_); };
+  if (std::ranges::any_of(map().installations, holds_it)) {
+    return true;
+  }
+
+  const auto in_home = from_home(path);
+  if (in_home && (in_home->starts_with('.') || !is_within(home_, root_))) {
+    return true;
+  }
+  return ancestor == "/" && path.find("/.") != std::string_view::npos;
+}
+
+std::vector<std::string> Places::spell(std::string_view path, Approach approach) const {
+  const auto in_home = from_home(path);
+  std::string fixed = in_home ? std::string(home_mark).append(*in_home) : std::string(path);
+  const bool is_temporary = zone_of(path) == Zone::temporary;
+
+  if (!approach.climbed && !approach.searched) {
+    if ((is_temporary && !is_beside_workspace(path)) || is_installed(path)) {
+      return {std::move(fixed)};
+    }
+    return {std::move(fixed), from_root(path)};
+  }
+
+  const bool searched_in_vain = approach.searched && approach.missing && common_ancestor(path) == "/";
+  std::string relative = std::string(searched_in_vain ? upwards_mark : "") + from_root(path);
+  if (is_installed(path) || (approach.missing && !is_temporary)) {
+    return {std::move(fixed), std::move(relative)};
+  }
+  return {std::move(relative)};
+}
+
+std::string_view Places::common_ancestor(std::string_view path) const {
+  std::string_view ancestor = root_;
+  while (ancestor != "/" && !is_within(ancestor, path)) {
+    ancestor = parent_path(ancestor);
+  }
+  return ancestor;
+}
+
+std::string Places::from_root(std::string_view path) const {
+  const std::string_view ancestor = common_ancestor(path);
+  std::string relative;
+  for (std::string_view folder = root_; folder != ancestor; folder = parent_path(folder)) {
+    relative = join_path(relative, "..");
+  }
+  return join_path(relative, path_below(ancestor, path).value_or(""));
+}
+
+std::string Places::absolute(std::string_view portable) const {
+  if (portable.starts_with(home_mark)) {
+    return join_path(home_.empty() ? "/nonexistent" : home_, portable.substr(home_mark.size()));
+  }
+  if (portable.starts_with(upwards_mark)) {
+    portable.remove_prefix(upwards_mark.size());
+  }
+
+  std::string path = join_path(root_, portable);
+  return portable.starts_with("..") ? normal_path(path) : path;
+}
+
+std::optional<std::string_view> Places::from_home(std::string_view path) const {
+  return home_.empty() ? std::nullopt : path_below(home_, path);
+}
+
+std::string shown_path(std::string_view portable) {
+  if (portable.starts_with(home_mark)) {
+    portable.remove_prefix(2);
+  } else if (portable.starts_with(upwards_mark)) {
+    portable.remove_prefix(upwards_mark.size());
+  }
+  return portable.empty() ? "." : printable(portable);
+}
+
+}  // namespace assay

@@ -1,0 +1,190 @@
+#include "cache/outputs/keep.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "cache/refused.hpp"
+#include "support/parallel.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+namespace assay {
+namespace {
+
+constexpr std::uint64_t largest_packed_file = 128 << 10;
+constexpr std::uint64_t largest_pack = 1 << 20;
+
+/// The positions of the files that go into one blob.
+using Members = std::vector<std::size_t>;
+
+void refuse_unstorable(const Seen& file) {
+  const std::string shown = shown_path(file.path);
+  if (has_part(file.path, ".git")) {
+    throw Refused(Refusal::unstorable_output,
+                  "it left {}, and nothing is ever restored into a .git; add it to cache.ignore", shown);
+  }
+  if (file.status.kind == FileKind::other || file.status.kind == FileKind::denied) {
+    throw Refused(Refusal::unstorable_output, "it left {}, which cannot be copied; add it to cache.ignore", shown);
+  }
+}
+
+void refuse_too_large(const std::vector<Seen*>& files, std::uint64_t log_size, std::uint64_t limit) {
+  std::uint64_t size = log_size;
+  for (const Seen* file : files) {
+    size += file->status.kind == FileKind::file ? file->status.size : 0;
+  }
+
+  if (size > limit) {
+    throw Refused(Refusal::too_large, "its outputs and log take {}, more than all of cache.max_size; raise that",
+                  format_size(size));
+  }
+}
+
+class OutputKeeper {
+ public:
+  OutputKeeper(const Subject& subject, const std::vector<Seen*>& files)
+      : disk_(subject.disk), store_(subject.context.store.blobs()), files_(files) {}
+
+  KeptOutputs keep() {
+    kept_.outputs.resize(files_.size());
+    const std::vector<Members> groups = share_out();
+    kept_.blobs.resize(groups.size());
+
+    parallel_for(groups.size(), 1, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t at = begin; at < end; ++at) {
+        Seen& first = *files_[groups[at].front()];
+        kept_.blobs[at] = first.status.size > largest_packed_file ? keep_alone(first) : keep_packed(groups[at]);
+      }
+    });
+
+    describe();
+    return std::move(kept_);
+  }
+
+ private:
+  std::vector<Members> share_out() {
+    std::vector<Members> groups;
+    std::optional<std::size_t> pack;
+    std::uint64_t pack_size = 0;
+
+    for (std::size_t at = 0; at < files_.size(); ++at) {
+      const FileStatus& status = files_[at]->status;
+      if (status.kind != FileKind::file || status.size == 0) {
+        continue;
+      }
+
+      Output& output = kept_.outputs[at];
+      output.size = status.size;
+      if (status.size > largest_packed_file) {
+        output.blob = groups.size();
+        groups.push_back({at});
+        continue;
+      }
+
+      if (!pack || pack_size + status.size > largest_pack) {
+        pack = groups.size();
+        pack_size = 0;
+        groups.emplace_back();
+      }
+      output.blob = *pack;
+      output.offset = std::exchange(pack_size, pack_size + status.size);
+      groups[*pack].push_back(at);
+    }
+    return groups;
+  }
+
+  /// Reads the file through `tap`, and makes sure that this was the file whose status we have.
+  void read(Seen& file, const Disk::Tap& tap) const {
+    std::uint64_t size = 0;
+    disk_.read(file, [&](std::string_view piece) {
+      size += piece.size();
+      tap(piece);
+    });
+
+    confirm(file);
+    if (file.state.kind == FileKind::denied) {
+      throw Refused(Refusal::unstorable_output, "it left {}, which cannot be read; add it to cache.ignore",
+                    shown_path(file.path));
+    }
+    if (size != file.status.size) {
+      refuse_changed(file);
+    }
+  }
+
+  [[noreturn]] static void refuse_changed(const Seen& file) {
+    throw Refused(Refusal::input_changed, "{} changed while it was being stored", shown_path(file.path));
+  }
+
+  void confirm(const Seen& file) const {
+    if (disk_.status(file.path) != file.status) {
+      refuse_changed(file);
+    }
+  }
+
+  [[nodiscard]] Blob keep_alone(Seen& file) const {
+    RunningChecksum sum;
+    read(file, [&](std::string_view piece) { sum.add(piece); });
+
+    const Blob blob{file.state.content, file.status.size, sum.value()};
+    const auto source = Descriptor::open_at(disk_.root(), file.path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    store_.add_copy(blob, source.get(), [&] { confirm(file); });
+    return blob;
+  }
+
+  [[nodiscard]] Blob keep_packed(const Members& members) const {
+    std::string bytes;
+    bytes.reserve(kept_.outputs[members.back()].offset + kept_.outputs[members.back()].size);
+    std::vector<Digest> contents;
+
+    for (const std::size_t at : members) {
+      read(*files_[at], [&](std::string_view piece) { bytes += piece; });
+      contents.push_back(files_[at]->state.content);
+    }
+    return store_.add(pack_id(contents), bytes);
+  }
+
+  void describe() {
+    std::vector<std::int64_t> times;
+    times.reserve(files_.size());
+    for (const Seen* file : files_) {
+      times.push_back(file->status.modified_ns);
+    }
+    std::ranges::sort(times);
+
+    for (std::size_t at = 0; at < files_.size(); ++at) {
+      Seen& file = *files_[at];
+      Output& output = kept_.outputs[at];
+      if (output.size == 0) {
+        disk_.read(file);
+      }
+      if (file.state.kind == FileKind::link) {
+        output.link_target = read_link(file.path, disk_.root());
+      }
+      if (output.size == 0 && (file.status.kind == FileKind::file || file.status.kind == FileKind::link)) {
+        confirm(file);
+      }
+
+      output.path = file.path;
+      output.state = file.state;
+      output.time_rank = std::ranges::lower_bound(times, file.status.modified_ns) - times.begin();
+    }
+  }
+
+  const Disk& disk_;
+  const BlobStore& store_;
+  const std::vector<Seen*>& files_;
+  KeptOutputs kept_;
+};
+
+}  // namespace
+
+KeptOutputs keep_outputs(const Subject& subject, const std::vector<Seen*>& files, std::uint64_t log_size) {
+  for (const Seen* file : files) {
+    refuse_unstorable(*file);
+  }
+  refuse_too_large(files, log_size, subject.context.store.limits().max_size);
+  return OutputKeeper(subject, files).keep();
+}
+
+}  // namespace assay

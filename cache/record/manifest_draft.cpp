@@ -1,0 +1,69 @@
+#include "cache/record/manifest_draft.hpp"
+
+#include <algorithm>
+
+#include "cache/look_up/manifest_check.hpp"
+#include "support/encoding.hpp"
+#include "support/paths.hpp"
+
+namespace assay {
+namespace {
+
+template <typename Item>
+void move_sorted(std::vector<std::pair<Item, Stamp>>& stamped, std::vector<Item>& items, std::vector<Stamp>& stamps) {
+  // A path may come twice, and the same items must always give the same section.
+  const auto is_before = [](const auto& one, const auto& other) {
+    const int order = one.first.path.compare(other.first.path);
+    return order != 0 ? order < 0 : encode(one.first) < encode(other.first);
+  };
+  if (!std::ranges::is_sorted(stamped, is_before)) {
+    std::ranges::sort(stamped, is_before);
+  }
+
+  for (auto& [item, stamp] : stamped) {
+    items.push_back(std::move(item));
+    stamps.push_back(stamp);
+  }
+}
+
+}  // namespace
+
+bool may_be_shared(std::string_view path) {
+  return has_part(path, "node_modules");
+}
+
+void ManifestDraft::add(Fact fact, Stamp stamp) {
+  Part* part = &own_;
+  if (!is_in_workspace(fact.path)) {
+    part = &installed_;
+  } else if (may_be_shared(fact.path) && !fact.left &&
+             (subject_.job.dir.empty() || !is_within(subject_.job.dir, fact.path))) {
+    part = &packages_;
+  }
+  part->facts.emplace_back(std::move(fact), stamp);
+}
+
+void ManifestDraft::add(Listing listing, Stamp stamp) {
+  // Which names count in a folder of the workspace depends on the job's outputs and on what it ignores.
+  const bool is_same_for_all = !is_in_workspace(listing.path) && subject_.rules.ignore.empty();
+  (is_same_for_all ? installed_ : own_).listings.emplace_back(std::move(listing), stamp);
+}
+
+void ManifestDraft::finish(NewEntry& fresh) {
+  for (Part* part : {&own_, &installed_, &packages_}) {
+    Section section;
+    std::vector<Stamp> stamps;
+    move_sorted(part->facts, section.facts, stamps);
+    move_sorted(part->listings, section.listings, stamps);
+    if (part != &own_ && stamps.empty()) {
+      continue;
+    }
+
+    fresh.sections.push_back(encode(section));
+    const Digest id = sha256(fresh.sections.back());
+    fresh.entry.manifest.sections.push_back(id);
+    remember_stamps(subject_.context, id, stamps);
+  }
+}
+
+}  // namespace assay
