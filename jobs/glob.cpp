@@ -107,7 +107,7 @@ bool is_excluded(const std::vector<Glob>& globs, std::string_view path) {
 
 }  // namespace
 
-Glob::Glob(std::string_view text, std::string_view folder) : text_(text) {
+Glob::Glob(std::string_view text, std::string_view folder, std::string_view home) : text_(text) {
   text.remove_prefix(excludes() ? 1 : 0);
   if (text.empty()) {
     throw Error("it is empty");
@@ -117,7 +117,9 @@ Glob::Glob(std::string_view text, std::string_view folder) : text_(text) {
   }
 
   for (const std::string& choice : expand_braces(text)) {
-    alternatives_.push_back(parse_alternative(choice, folder));
+    const bool is_in_home = !home.empty() && choice.starts_with("~/");
+    alternatives_.push_back(is_in_home ? parse_alternative('.' + choice.substr(1), home)
+                                       : parse_alternative(choice, folder));
   }
 }
 
@@ -157,6 +159,19 @@ bool GlobSet::covers(std::string_view path) const {
 bool GlobSet::may_cover_below(std::string_view folder) const {
   const auto leads_below = [&](const Glob& glob) { return !glob.excludes() && glob.may_cover_below(folder); };
   return std::ranges::any_of(globs_, leads_below) && !is_excluded(globs_, folder);
+}
+
+std::string glob_seen_from(std::string_view folder, std::string_view glob) {
+  std::string text(glob.starts_with('!') ? "!" : "");
+  glob.remove_prefix(text.size());
+  if (glob.starts_with('/') || glob.starts_with("~/")) {
+    return text.append(glob);
+  }
+
+  for (; !folder.empty(); folder = parent_path(folder)) {
+    text += "../";
+  }
+  return text.append(glob.substr(text.ends_with('/') && glob.starts_with("./") ? 2 : 0));
 }
 
 bool name_matches(std::string_view pattern, std::string_view name) {

@@ -14,7 +14,8 @@ namespace assay {
 class Glob {
  public:
   /// `text` is relative to `folder`, which is taken literally. Throws an `Error` that says what is malformed.
-  Glob(std::string_view text, std::string_view folder);
+  /// `~/` stands for `home`, and without one is a name like any other.
+  Glob(std::string_view text, std::string_view folder, std::string_view home = {});
 
   /// As the user wrote it.
   [[nodiscard]] const std::string& text() const { return text_; }
@@ -66,6 +67,9 @@ class GlobSet {
  private:
   std::vector<Glob> globs_;
 };
+
+/// A glob from the root, as a job in `folder` would write it.
+std::string glob_seen_from(std::string_view folder, std::string_view glob);
 
 /// For the names of jobs and variables, where `*` matches any text.
 bool name_matches(std::string_view pattern, std::string_view name);

@@ -7,6 +7,7 @@
 #include "jobs/config/linking.hpp"
 #include "jobs/config/output_rules.hpp"
 #include "jobs/config/sections.hpp"
+#include "jobs/config/shared_rules.hpp"
 #include "jobs/packages/discovery.hpp"
 #include "jobs/packages/templates.hpp"
 #include "jobs/selection.hpp"
@@ -86,7 +87,7 @@ Profile read_profile(const Value& section, Manifests& manifests) {
   Profile profile;
   profile.executor = section["executor"].choice(executor_names).value_or(profile.executor);
   profile.image = section["image"].text().value_or("");
-  profile.pass_env = read_variable_patterns(section["pass_env"]);
+  profile.pass_env = read_variable_patterns(section["pass_env"], Exclusions::refused);
   profile.tools = read_commands(section["tools"]);
   profile.checks = link_jobs(read_jobs(section["checks"], check_keys, manifests), {});
 
@@ -111,6 +112,7 @@ void read_workspace_jobs(Workspace& workspace, const Value& top, Manifests& mani
     apply_templates(packages["jobs"], workspace.packages, manifests, drafts);
   }
 
+  add_shared_cache_rules(top["cache"], drafts);
   check_outputs(drafts, workspace);
   workspace.jobs = link_jobs(std::move(drafts), workspace.packages);
   workspace.defaults = read_defaults(top["default"], workspace.jobs);

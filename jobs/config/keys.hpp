@@ -29,7 +29,7 @@ inline constexpr std::array top_keys{
     Key{"$schema", "anything", "Where editors find this schema."},
     Key{"version", "version", "The version of this format."},
     Key{"default", "texts", "What a bare `assay run` runs. Without it, every job that is no service."},
-    Key{"cache", "cache_settings", "Where results are kept, and how many."},
+    Key{"cache", "cache_settings", "Where results are kept, and the rules that all cached jobs share."},
     Key{"jobs", "jobs", "The jobs, by name."},
     Key{"packages", "packages", "Jobs that every package of a monorepo gets."},
     Key{"profiles", "profiles", "What `assay verify` checks, by name."},
@@ -41,6 +41,9 @@ inline constexpr std::array cache_setting_keys{
     Key{"max_size", "size", "How large the cache may grow, as in 2GB."},
     Key{"max_entries", "positive", "How many results are kept for each job."},
     Key{"max_glob_files", "positive", "A glob that matches more files makes its job run uncached."},
+    Key{"ignore", "texts", "Globs from the root, added to every cached job's `ignore`."},
+    Key{"env", "texts", "Added to every cached job's `env`."},
+    Key{"pass_env", "texts", "Added to every cached job's `pass_env`."},
 };
 
 inline constexpr std::array command_keys{
@@ -72,6 +75,7 @@ inline constexpr std::array cache_rule_keys{
     Key{"env", "texts", "Variables that are passed on and are part of the key."},
     Key{"pass_env", "texts", "Variables that are passed on, and never hashed or stored."},
     Key{"tools", "commands", "Commands whose output is part of the key."},
+    Key{"max_age", "duration", "An older result is not restored. As in 12h or 7d."},
     Key{"network", "boolean", "Caches the job although it talks to other processes."},
     Key{"observe", "boolean", "With false, the declared lists alone are trusted."},
 };

@@ -1,7 +1,10 @@
 #include "jobs/config/sections.hpp"
 
+#include <cstdlib>
+
 #include "jobs/problems/scanner.hpp"
 #include "support/error.hpp"
+#include "support/paths.hpp"
 
 namespace assay {
 namespace {
@@ -30,6 +33,11 @@ ReadyLog read_ready_log(const Value& value) {
     value.reject(error.what(), "a backslash makes the next character plain text");
   }
   return log;
+}
+
+std::string home_for_inputs() {
+  const char* home = std::getenv("HOME");
+  return home != nullptr && std::string_view(home).starts_with('/') ? normal_path(home) : "";
 }
 
 }  // namespace
@@ -73,12 +81,12 @@ std::vector<Arguments> read_commands(const Value& list) {
   return commands;
 }
 
-GlobSet read_globs(const Value& list, const std::string& folder) {
+GlobSet read_globs(const Value& list, const std::string& folder, std::string_view home) {
   GlobSet globs;
   for (const Value& item : list.items()) {
     try {
       if (const auto text = item.text()) {
-        globs.add(Glob(*text, folder));
+        globs.add(Glob(*text, folder, home));
       }
     } catch (const Error& error) {
       item.reject(fmt::format("{} is not a valid glob", in_ticks(item.typed())), error.what());
@@ -98,11 +106,12 @@ void read_variables(const Value& map, Job& job) {
   }
 }
 
-std::vector<std::string> read_variable_patterns(const Value& list) {
+std::vector<std::string> read_variable_patterns(const Value& list, Exclusions exclusions) {
   for (const Value& item : list.items()) {
-    const std::string_view name = item.typed();
-    if (!name.empty() && (!is_variable_name(name) || name.starts_with('$') || name.starts_with('!'))) {
-      item.reject(fmt::format("{} cannot name a variable", in_ticks(name)),
+    const std::string_view pattern = item.typed();
+    const std::string_view name = pattern.substr(exclusions == Exclusions::allowed && pattern.starts_with('!') ? 1 : 0);
+    if (!pattern.empty() && (!is_variable_name(name) || name.starts_with('$') || name.starts_with('!'))) {
+      item.reject(fmt::format("{} cannot name a variable", in_ticks(pattern)),
                   "write names alone, as in [MODE, \"VITE_*\"]");
     }
   }
@@ -115,14 +124,16 @@ std::optional<CacheRules> read_cache_rules(const Value& cache, const std::string
   }
 
   CacheRules rules;
-  rules.inputs = read_globs(cache["inputs"], dir);
+  rules.inputs = read_globs(cache["inputs"], dir, home_for_inputs());
   if (const Value outputs = cache["outputs"]) {
     rules.outputs = read_globs(outputs, dir);
   }
   rules.ignore = read_globs(cache["ignore"], dir);
-  rules.env = read_variable_patterns(cache["env"]);
-  rules.pass_env = read_variable_patterns(cache["pass_env"]);
+  rules.env = read_variable_patterns(cache["env"], Exclusions::allowed);
+  rules.lists_own_env = static_cast<bool>(cache["env"]);
+  rules.pass_env = read_variable_patterns(cache["pass_env"], Exclusions::allowed);
   rules.tools = read_commands(cache["tools"]);
+  rules.max_age = cache["max_age"].duration();
   rules.network = cache["network"].boolean().value_or(false);
   rules.observe = cache["observe"].boolean().value_or(true);
 

@@ -45,6 +45,8 @@ std::string hint_for_key(std::string_view word, Keys keys) {
       Habit{"depends_on", "needs", "did you mean `needs`?"},
       Habit{"inputs", "argv", "it belongs under the job's `cache`"},
       Habit{"outputs", "argv", "it belongs under the job's `cache`"},
+      Habit{"max_age", "argv", "it belongs under the job's `cache`"},
+      Habit{"max_age", "max_size", "it belongs under a job's `cache`"},
       Habit{"cacheable", "argv", "that is for a profile's checks; a job has `cache`"},
       Habit{"cache", "cacheable", "a check has `cacheable: true` in its place"},
   };
@@ -212,7 +214,7 @@ std::optional<unsigned> Value::number(Bounds bounds) const {
 std::optional<Duration> Value::duration() const {
   const auto duration = parse_duration(typed());
   if (node_ != nullptr && !duration) {
-    reject_type("a time above zero, with its unit", "as in 500ms, 90s, 5m or 1h30m");
+    reject_type("a time above zero, with its unit", "as in 500ms, 90s, 5m, 1h30m or 7d");
   }
   return duration;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "jobs/glob.hpp"
 #include "jobs/job_names.hpp"
 #include "support/paths.hpp"
 
@@ -41,27 +42,17 @@ std::vector<std::string> take_marked(std::vector<std::string>& list, char mark) 
   return taken;
 }
 
-/// `glob` is from the root, and may be an exclusion.
-std::string seen_from(std::string_view folder, std::string_view glob) {
-  std::string text(glob.starts_with('!') ? "!" : "");
-  glob.remove_prefix(text.size());
-  for (; !folder.empty(); folder = parent_path(folder)) {
-    text += "../";
-  }
-  return text.append(glob.substr(glob.starts_with("./") ? 2 : 0));
-}
-
 /// The inputs beyond the job's folder, which `--since` must know of before anything has been observed.
 std::vector<std::string> outside_inputs(const std::vector<std::string>& global, const std::vector<std::string>& own,
                                         std::string_view folder) {
   std::vector<std::string> inputs;
   for (const std::string& glob : global) {
-    add_new_words(inputs, {seen_from(folder, glob)});
+    add_new_words(inputs, {glob_seen_from(folder, glob)});
   }
   for (std::string glob : own) {
     const std::size_t start = glob.starts_with('!') ? 1 : 0;
     if (glob.substr(start).starts_with(turbo_root)) {
-      add_new_words(inputs, {seen_from(folder, glob.erase(start, turbo_root.size()))});
+      add_new_words(inputs, {glob_seen_from(folder, glob.erase(start, turbo_root.size()))});
     } else if (glob.substr(start).starts_with("../")) {
       add_new_words(inputs, {glob});
     }
@@ -73,7 +64,7 @@ std::vector<std::string> outside_inputs(const std::vector<std::string>& global, 
     });
   };
   if (any_includes("**") && !any_includes("node_modules")) {
-    add_new_words(inputs, {seen_from(folder, "!**/node_modules"), seen_from(folder, "!.git")});
+    add_new_words(inputs, {glob_seen_from(folder, "!**/node_modules"), glob_seen_from(folder, "!.git")});
   }
   return any_includes("") ? inputs : std::vector<std::string>();
 }

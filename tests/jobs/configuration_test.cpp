@@ -1,7 +1,7 @@
 // Reading a configuration: every key, every way of saving it, and every kind of mistake.
 #include <fmt/core.h>
 
-#include "tests/harness/catch.hpp"
+#include "tests/harness/project.hpp"
 #include "tests/jobs/configured_folder.hpp"
 
 namespace assay::test {
@@ -70,6 +70,51 @@ profiles:
   CHECK((!profile.checks.at(0).cacheable && profile.checks.at(1).cacheable));
 }
 
+TEST_CASE("the lists of the top-level cache add to every cached job's") {
+  const ConfiguredFolder folder;
+  folder.write("p/a/package.json", R"({"name": "a"})");
+  const Workspace workspace = folder.load(R"(
+cache:
+  ignore: [logs, "!logs/kept", "**/*.pid", "{/var/tool,~/.tool}"]
+  env: ["SITE_*", "!SITE_BUILD_*"]
+  pass_env: [TOKEN]
+jobs:
+  plain: {run: a}
+  root: {run: a, cache: {max_age: 7d}}
+packages:
+  from: [p/*]
+  jobs:
+    build: {run: a, cache: {ignore: [tmp], env: [MODE], pass_env: ["!TOKEN"]}}
+)");
+  CHECK_FALSE(job_named(workspace.jobs, "plain").cache);
+
+  const CacheRules root = job_named(workspace.jobs, "root").cache.value_or(CacheRules());
+  CHECK(root.max_age == std::chrono::days(7));
+  CHECK(root.env == Arguments{"SITE_*", "!SITE_BUILD_*"});
+  CHECK_FALSE(root.lists_own_env);
+  CHECK((root.ignore.covers("logs/x") && root.ignore.covers("~/.tool/x")));
+
+  const CacheRules build = job_named(workspace.jobs, "a#build").cache.value_or(CacheRules());
+  CHECK(build.env == Arguments{"SITE_*", "!SITE_BUILD_*", "MODE"});
+  CHECK(build.pass_env == Arguments{"TOKEN", "!TOKEN"});
+  CHECK(build.lists_own_env);
+  for (const char* path : {"logs/x", "other/x.pid", "/var/tool/x", "p/a/~/.tool/x", "p/a/tmp"}) {
+    CAPTURE(path);
+    CHECK(build.ignore.covers(path));
+  }
+  CHECK_FALSE((build.ignore.covers("logs/kept") || build.ignore.covers("p/a/logs") || build.ignore.covers("tmp")));
+}
+
+TEST_CASE("an input may lie in the home folder") {
+  const Project project;
+  project.write(project.home() + "/.tool/a.conf", "one");
+  project.configure_build("true", R"({inputs: ["~/.tool/*.conf"]})");
+  project.warm_up();
+
+  project.write(project.home() + "/.tool/a.conf", "two");
+  CHECK_FALSE(project.restored());
+}
+
 TEST_CASE("mistakes come together, each with its line, a caret and a hint") {
   CHECK(
       ConfiguredFolder().mistakes("jobs:\r\n  büild: {run: é, chache: true}\r\n  test: {run: x, needs: [büidl]}\r\n") ==
@@ -106,6 +151,8 @@ TEST_CASE("each mistake in a job names its cause") {
       {"{run: a, outputs: [x]}", "under the job's `cache`"},
       {"{run: a, env: {A=b: c}}", "cannot name a variable"},
       {"{run: a, cache: {env: [$A]}}", "cannot name a variable"},
+      {"{run: a, cache: {env: ['!']}}", "cannot name a variable"},
+      {"{run: a, cache: {max_age: 7}}", "with its unit"},
       {"{run: a, cache: {inputs: [*.c]}}", "put quotes around"},
       {"{run: a, cache: {inputs: [!**/*.md]}}", "put quotes around"},
       {"{run: a, cache: {inputs: ['a[']}}", "never closed"},

@@ -13,12 +13,13 @@ namespace {
 /// It is valid with any one key left out, except those that both sides require.
 constexpr std::string_view schema_specimen = R"json({
   "$schema": "x", "version": 1, "default": [], "x-mine": 1,
-  "cache": {"dir": "c", "max_size": "2GB", "max_entries": 1, "max_glob_files": 1},
+  "cache": {"dir": "c", "max_size": "2GB", "max_entries": 1, "max_glob_files": 1,
+            "ignore": ["s"], "env": ["S"], "pass_env": ["T"]},
   "packages": {"from": ["p/*"], "dependencies": {}, "jobs": {
     "a": {"description": "d", "run": "x", "dir": "d", "env": {"A": "b"}, "needs": [], "timeout": "1m", "retries": 1,
           "cpus": 1, "locks": ["l"],
           "cache": {"inputs": ["i"], "outputs": ["o"], "ignore": ["g"], "env": ["E"], "pass_env": ["P"],
-                    "tools": [["t"]], "network": true, "observe": true}},
+                    "tools": [["t"]], "max_age": "7d", "network": true, "observe": true}},
     "b": {"argv": ["x"], "service": {"ready": {"port": 1, "timeout": "1s"}, "timeout": "1s"}},
     "c": {"script": "s", "service": {"ready": {"log": "x"}}},
     "d": {"service": {"ready": {"run": "x"}}, "problems": [{
