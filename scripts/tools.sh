@@ -65,10 +65,45 @@ install_from_conda() {
   ln -s env/bin bin
 }
 
+require_conda_client() {
+  conda_client >/dev/null || fail "Installing $* from conda-forge needs micromamba, mamba or conda."
+}
+
 # provide_from_conda NAME PACKAGE...
 provide_from_conda() {
-  conda_client >/dev/null || fail "Installing ${*:2} from conda-forge needs micromamba, mamba or conda."
+  require_conda_client "${@:2}"
   provide "$1" "${*:2}" install_from_conda "${@:2}"
+}
+
+# install_languages WHEELS_SCRIPT PACKAGE...
+install_languages() {
+  install_from_conda "${@:2}"
+  bin/python "$1" wheels pytest mypy ruff tomli
+}
+
+# The toolchains of the matrix, and wheels for its Python projects to install.
+provide_languages() {
+  local packages=(nodejs=22 fnm=1.38 go-nocgo=1.26 python=3.12 pip uv=0.12 poetry=2.5 pytest=9.1 mypy=1.20 ruff=0.16)
+
+  require_conda_client "${packages[@]}"
+  provide languages "${packages[*]} $(<scripts/wheels.py)" install_languages "$PWD/scripts/wheels.py" "${packages[@]}"
+}
+
+# Keeps npm's downloads, for the registry of the tests to serve. Both Yarns are called `yarn`, so each has a folder.
+install_projects() {
+  npm_config_cache=$PWD/downloads install_from_npm "$1"
+
+  mkdir pnpm yarn1 yarn4
+  ln -s ../node_modules/pnpm/bin/pnpm.cjs pnpm/pnpm
+  ln -s ../node_modules/yarn/bin/yarn.js yarn1/yarn
+  ln -s ../node_modules/@yarnpkg/cli-dist/bin/yarn.js yarn4/yarn
+  chmod +x pnpm/pnpm yarn1/yarn yarn4/yarn
+}
+
+# The package managers of the matrix, and what its Node projects install.
+provide_projects() {
+  require_packages "${node_packages[@]}"
+  provide projects "$(<tests/tools/projects/package-lock.json)" install_projects "$PWD/tests/tools/projects"
 }
 
 provide_newest() {
