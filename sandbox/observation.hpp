@@ -82,11 +82,16 @@ struct Observation {
   };
 
   Coverage coverage = Coverage::complete;
-  std::string gap;                       ///< What stood in the way, unless complete.
-  std::vector<Access> accesses;          ///< Sorted by path. Nothing in /proc, /sys or /dev, bar a workspace there.
-  std::vector<std::string> connections;  ///< Addresses of processes outside the job that it talked to.
-  std::vector<std::string> unanswered;   ///< Addresses on this machine that it tried, and where nothing listened.
-  std::vector<std::string> listening;    ///< Addresses at which it listened itself.
+  std::string gap;               ///< What stood in the way, unless complete.
+  std::vector<Access> accesses;  ///< Sorted by path. Nothing in /proc, /sys or /dev, bar /dev/shm and a workspace.
+
+  /// Addresses of processes outside the job that it talked to, and those of other machines that it tried.
+  std::vector<std::string> connections;
+
+  /// Addresses on this machine that it tried, and where nothing listened. None leads to one of the other two lists.
+  std::vector<std::string> unanswered;
+
+  std::vector<std::string> listening;  ///< Addresses at which it listened itself.
 
   static auto fields(auto& self, auto visit) {
     return visit(self.coverage, self.gap, self.accesses, self.connections, self.unanswered, self.listening);

@@ -131,8 +131,9 @@ PathNode& PathTree::touch(PathNode& folder, std::string_view name) {
 
   node->parent = &folder;
   node->in_workspace = folder.in_workspace || node->path() == workspace_;
-  node->virtual_file = &folder == &top_ ? name == "proc" || name == "sys" || name == "dev"
-                                        : folder.virtual_file && !is_within(node->path(), workspace_);
+  node->virtual_file = &folder == &top_
+                           ? name == "proc" || name == "sys" || name == "dev"
+                           : folder.virtual_file && node->path() != "/dev/shm" && !is_within(node->path(), workspace_);
   look_first(*node);
 
   const std::string_view key = file_name(node->path());

@@ -25,7 +25,7 @@ struct PathNode {
   std::string target;  ///< Of a link.
 
   bool replaced = false;      ///< The job has tried to put something else here, or nothing.
-  bool virtual_file = false;  ///< In /proc, /sys or /dev: never read, and not reported.
+  bool virtual_file = false;  ///< The kernel's own, or a device: never read, and not reported.
   bool in_workspace = false;
   std::vector<pid_t> listers;  ///< The latest processes that have listed it.
 

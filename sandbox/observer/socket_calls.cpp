@@ -1,41 +1,17 @@
 #include "sandbox/observer/socket_calls.hpp"
 
-#include <netdb.h>
-#include <netinet/in.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/un.h>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 
+#include "sandbox/addresses.hpp"
 #include "sandbox/observer/tracee.hpp"
-#include "support/descriptor.hpp"
 #include "support/text.hpp"
 
 namespace assay {
 namespace {
-
-/// Both IP versions keep it in the same place.
-in_port_t& port_field(sockaddr_storage& address) {
-  return reinterpret_cast<sockaddr_in&>(address).sin_port;
-}
-
-std::string internet_name(sockaddr_storage address) {
-  std::array<char, NI_MAXHOST> host{};
-  ::getnameinfo(reinterpret_cast<sockaddr*>(&address), sizeof address, host.data(), host.size(), nullptr, 0,
-                NI_NUMERICHOST);
-  const std::string name = host.data();
-  return fmt::format("{}:{}", address.ss_family == AF_INET6 ? "[" + name + "]" : name, ntohs(port_field(address)));
-}
-
-/// Only an address of this machine can be bound.
-bool is_local_address(sockaddr_storage address) {
-  port_field(address) = 0;
-  const Descriptor probe(::socket(address.ss_family, SOCK_DGRAM | SOCK_CLOEXEC, 0));
-  return probe && ::bind(probe.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0;
-}
 
 /// A connection that is still being made, or whose wait a signal has cut short, goes on in the background.
 bool has_got_through(std::int64_t result) {
@@ -43,22 +19,26 @@ bool has_got_through(std::int64_t result) {
   return result >= 0 || result == -EINPROGRESS || result == -EINTR || result == -interrupted;
 }
 
-/// Whether nothing was there to hear. On this machine a refusal comes at once, even if the call reports it only later,
+/// Whether something is there to hear. On this machine a refusal comes at once, even if the call reports it only later,
 /// and takes the socket out of the table.
-bool went_unheard(pid_t thread, const SocketIdentity& socket, std::uint16_t port) {
+bool has_receiver(pid_t thread, const SocketIdentity& socket, std::uint16_t port) {
   // In a container, the firewall leads the port of DNS to a resolver on some other.
   constexpr std::uint16_t name_service = 53;
-  const auto heard = [&](const SocketRow& row) {
-    return (row.receives && row.port == port) || (socket.transport == Transport::tcp && row.inode == socket.inode);
+  const auto hears = [&](const SocketRow& row) {
+    return (row.receives && row.address.port == port) ||
+           (socket.transport == Transport::tcp && row.inode == socket.inode);
   };
-  return port != name_service && std::ranges::none_of(read_socket_table(thread, socket.transport), heard);
+  return port == name_service || std::ranges::any_of(read_socket_table(thread, socket.transport), hears);
+}
+
+bool is_about_listening(CallEffect effect) {
+  return effect == CallEffect::bind || effect == CallEffect::listen;
 }
 
 }  // namespace
 
 bool SocketCalls::on_entry(const Call& call, const CallRule& rule) {
-  Attempt attempt{.binds = rule.effect == CallEffect::bind, .sends = call.number != SYS_connect};
-  attempt.peers = read_peers(call, rule);
+  Attempt attempt{.effect = rule.effect, .peers = read_peers(call, rule)};
   if (attempt.peers.empty() && rule.effect != CallEffect::listen) {
     return false;
   }
@@ -66,31 +46,85 @@ bool SocketCalls::on_entry(const Call& call, const CallRule& rule) {
   attempt.socket = identify_socket(call.thread, call.integer(0));
   own_sockets_.insert(attempt.socket.inode);
 
-  // A listener of the job's own may have closed again by the time that the result is in.
-  std::erase_if(attempt.peers, [&](const Peer& peer) {
-    return attempt.binds ? peer.local_port.has_value()
-                         : connections_.contains(peer.name) || is_own(call.thread, peer, attempt.socket.transport);
-  });
-  const bool open_question = !attempt.peers.empty();
+  // Whoever listens now may have closed again by the time that the result is in.
+  if (!is_about_listening(rule.effect)) {
+    std::erase_if(attempt.peers, [&](const Peer& peer) {
+      return connections_.contains(peer.name) || is_own(call.thread, peer, attempt.socket.transport);
+    });
+    if (attempt.peers.empty()) {
+      return false;
+    }
+
+    for (Peer& peer : attempt.peers) {
+      peer.had_receiver = attempt.socket.transport == Transport::udp && peer.local_port &&
+                          has_receiver(call.thread, attempt.socket, *peer.local_port);
+    }
+  }
+
   attempts_[call.thread] = std::move(attempt);
-  return open_question;
+  return true;
 }
 
 void SocketCalls::on_result(pid_t thread, std::int64_t result) {
   const auto entry = attempts_.extract(thread);
-  if (!entry || !has_got_through(result)) {
+  if (!entry) {
     return;
   }
 
   const Attempt& attempt = entry.mapped();
-  const Transport transport = attempt.socket.transport;
-  const bool in_doubt = transport == Transport::tcp ? result < 0 : transport == Transport::udp && !attempt.sends;
+  if (is_about_listening(attempt.effect)) {
+    if (result == 0) {
+      note_listener(thread, attempt);
+    }
+    return;
+  }
+
   for (const Peer& peer : attempt.peers) {
-    if (attempt.binds) {
-      own_names_.insert(peer.name);
-    } else if (!is_own(thread, peer, transport) &&
-               !(in_doubt && peer.local_port && went_unheard(thread, attempt.socket, *peer.local_port))) {
-      connections_.insert(peer.name);
+    if (!is_own(thread, peer, attempt.socket.transport)) {
+      (went_unanswered(thread, attempt.socket, peer, result) ? unanswered_ : connections_).insert(peer.name);
+    }
+  }
+}
+
+void SocketCalls::report(Observation& observation) const {
+  observation.listening.assign(listening_.begin(), listening_.end());
+  observation.connections.assign(connections_.begin(), connections_.end());
+
+  // A job may poll until a server is up, or try `::1` before `127.0.0.1`.
+  for (const std::string& address : unanswered_) {
+    const auto is_meant = [&](const std::string& other) { return leads_to(address, other); };
+    if (std::ranges::none_of(listening_, is_meant) && std::ranges::none_of(connections_, is_meant)) {
+      observation.unanswered.push_back(address);
+    }
+  }
+}
+
+bool SocketCalls::went_unanswered(pid_t thread, const SocketIdentity& socket, const Peer& peer, std::int64_t result) {
+  if (!peer.is_local) {
+    return false;
+  }
+  if (!has_got_through(result)) {
+    return result == -ECONNREFUSED || result == -ENOENT || !is_answered(peer.name);
+  }
+
+  const bool in_doubt = socket.transport == Transport::tcp ? result < 0 : socket.transport == Transport::udp;
+  return in_doubt && peer.local_port && !peer.had_receiver && !has_receiver(thread, socket, *peer.local_port);
+}
+
+void SocketCalls::note_listener(pid_t thread, const Attempt& attempt) {
+  const Transport transport = attempt.socket.transport;
+  if (transport == Transport::other) {
+    for (const Peer& peer : attempt.peers) {
+      if (peer.is_local && !peer.local_port) {
+        listening_.insert(peer.name);
+      }
+    }
+  } else if (transport == Transport::udp || attempt.effect == CallEffect::listen) {
+    // The kernel may have chosen the port.
+    for (const SocketRow& row : read_socket_table(thread, transport)) {
+      if (row.inode == attempt.socket.inode) {
+        listening_.insert(row.address.text());
+      }
     }
   }
 }
@@ -109,9 +143,8 @@ std::optional<SocketCalls::Peer> SocketCalls::read_peer(pid_t thread, std::uint6
   if (family == AF_UNSPEC || family == AF_NETLINK || family == AF_ALG) {
     return std::nullopt;
   }
-  if (family == AF_INET || family == AF_INET6) {
-    const bool local = is_local_address(storage);
-    return Peer{internet_name(storage), local ? std::optional(ntohs(port_field(storage))) : std::nullopt};
+  if (const auto ip = IpAddress::from_socket_address(reinterpret_cast<const sockaddr&>(storage))) {
+    return ip->is_local() ? Peer{ip->text(), true, ip->port} : Peer{ip->text()};
   }
   if (family != AF_UNIX) {
     return Peer{fmt::format("an address of family {}", family)};
@@ -120,10 +153,10 @@ std::optional<SocketCalls::Peer> SocketCalls::read_peer(pid_t thread, std::uint6
   const auto path =
       std::string_view(bytes.data(), bytes.size()).substr(std::min(offsetof(sockaddr_un, sun_path), bytes.size()));
   if (path.empty() || path.front() == '\0') {
-    return Peer{"@" + printable(path.substr(path.empty() ? 0 : 1))};
+    return Peer{"@" + printable(path.substr(path.empty() ? 0 : 1)), true};
   }
   const std::string_view given = path.substr(0, path.find('\0'));
-  return Peer{files_.record_socket(thread, given, binding).value_or(std::string(given))};
+  return Peer{files_.record_socket(thread, given, binding).value_or(std::string(given)), true};
 }
 
 std::vector<SocketCalls::Peer> SocketCalls::read_peers(const Call& call, const CallRule& rule) {
@@ -149,14 +182,14 @@ std::vector<SocketCalls::Peer> SocketCalls::read_peers(const Call& call, const C
 
 bool SocketCalls::is_own(pid_t thread, const Peer& peer, Transport transport) {
   if (!peer.local_port || transport == Transport::other) {
-    return own_names_.contains(peer.name);
+    return !peer.local_port && listening_.contains(peer.name);
   }
   if (own_addresses_.contains({transport, peer.name})) {
     return true;
   }
 
   auto receivers = read_socket_table(thread, transport);
-  std::erase_if(receivers, [&](const SocketRow& row) { return !row.receives || row.port != peer.local_port; });
+  std::erase_if(receivers, [&](const SocketRow& row) { return !row.receives || row.address.port != peer.local_port; });
   const auto is_ours = [&](const SocketRow& row) { return own_sockets_.contains(row.inode); };
   if (receivers.empty() || !std::ranges::all_of(receivers, is_ours)) {
     return false;

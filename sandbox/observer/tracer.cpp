@@ -112,7 +112,7 @@ void Tracer::on_wait(pid_t thread, int status) {
 Observation Tracer::finish() {
   stop_listening();
   observation_.accesses = files_.take_accesses();
-  observation_.connections = sockets_.connections();
+  sockets_.report(observation_);
   return std::move(observation_);
 }
 

@@ -19,11 +19,58 @@ TEST_CASE("observation tells reads, probes, looks and listings apart") {
   CHECK(seen.facts("both") == "consulted opened");
   CHECK(seen.facts("unread") == "untouched");
   CHECK(seen.facts("gone") == "missing consulted");
-  CHECK(seen.facts("gone/a") == "untouched");
+  CHECK(seen.facts("gone/a/b") == "missing consulted");
   CHECK(seen.facts("read/x") == "untouched");
   CHECK(seen.at("read").before == status_of(rig.path("read")));
   CHECK(seen.at("src").listing == std::vector<FolderEntry>{{"a", FileKind::file}, {"b", FileKind::folder}});
   CHECK(std::ranges::is_sorted(seen.observation.accesses, {}, &Access::path));
+}
+
+TEST_CASE("a folder is named if a call ends there or needs it, and not if calls only pass through") {
+  SandboxRig rig;
+  rig.sh("mkdir passed looked filled left; touch passed/file plain");
+  const auto seen = rig.observe("cat passed/file gone/deep/file left/../plain/x; [ -d looked ]; : > filled/new");
+
+  for (const char* name : {"passed/file", "gone/deep/file", "looked", "filled", "left", "plain"}) {
+    INFO(name);
+    CHECK(seen.at(name).named);
+  }
+  for (const char* name : {"passed", "gone", "gone/deep"}) {
+    INFO(name);
+    CHECK_FALSE(seen.at(name).named);
+  }
+}
+
+TEST_CASE("a path is asked for unless the same process has listed its folder") {
+  SandboxRig rig;
+  rig.sh("mkdir d; touch d/early d/met d/by_child");
+  const auto seen = rig.observe_python(R"(
+os.stat("d/early")
+for name in os.listdir("d"): os.stat("d/" + name)
+os.system("cat d/by_child"))");
+
+  CHECK(seen.at("d/early").asked_for);
+  CHECK(seen.at("d/by_child").asked_for);
+  CHECK_FALSE(seen.at("d/met").asked_for);
+}
+
+TEST_CASE("observation knows whether a file's bytes could live on, and whether it was appended to") {
+  SandboxRig rig;
+  rig.sh("for f in read append edit moved linked looked over gone; do printf old > $f; done");
+  const auto seen = rig.observe(
+      "cat read; echo >> append; : <> edit; mv moved there; ln linked alias;"
+      "[ -f looked ]; echo > over; echo >> over; cat over; unlink gone");
+
+  for (const std::string name : {"read", "append", "edit", "moved", "linked"}) {
+    INFO(name);
+    CHECK(seen.at(name).content_used);
+    CHECK(seen.at(name).appended == (name == "append"));
+  }
+  for (const char* name : {"looked", "over", "gone"}) {
+    INFO(name);
+    CHECK_FALSE(seen.at(name).content_used);
+    CHECK_FALSE(seen.at(name).appended);
+  }
 }
 
 TEST_CASE("a look counts for the process that took it, with all its threads") {
@@ -55,7 +102,7 @@ TEST_CASE("observation knows whether a write depended on what was there") {
   CHECK(seen.facts("absent") == "missing consulted");
   CHECK(seen.facts("link") == "missing consulted written");
   CHECK(seen.facts("nowhere") == "missing consulted");
-  CHECK(seen.facts("nowhere/file") == "untouched");
+  CHECK(seen.facts("nowhere/file") == "missing written");
   for (const char* name : {"over", "append", "edit", "gone", "mode"}) {
     CHECK(seen.at(name).content == sha256("old"));
   }
@@ -259,14 +306,14 @@ TEST_CASE("git's index is remembered by its entries") {
   CHECK(seen.at(".git/index").content == entries);
 }
 
-TEST_CASE("a workspace in /dev/shm is observed") {
+TEST_CASE("files in /dev/shm are observed, and devices are not") {
   SandboxRig rig;
   const TemporaryFolder folder("/dev/shm");
-  Launch launch = rig.shell("echo > file");
-  launch.root = real_path(folder.path());
-  launch.observe = true;
+  const std::string file = real_path(folder.path()) + "/file";
+  const auto seen = rig.observe("cat /dev/null > " + file);
 
-  CHECK(Sighting{launch.root, {}, rig.execute(launch).exit.observation.value()}.facts("file") == "missing written");
+  CHECK(seen.facts(file) == "missing written");
+  CHECK(seen.facts("/dev/null") == "untouched");
 }
 
 }  // namespace assay::test
