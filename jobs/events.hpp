@@ -38,11 +38,8 @@ struct JobStarted {
 struct JobOutput {
   JobIndex job = 0;
   Stream stream = Stream::out;
-  std::string_view bytes;  ///< Valid only while the event is read.
+  std::string_view bytes;  ///< With secrets masked. Valid only while the event is read.
   Duration at{};           ///< Since the start of the execution that printed it.
-
-  /// For a job that is given secrets, what may be written to disk in place of `bytes`.
-  std::optional<std::string_view> masked;
 };
 
 /// The job's whole log, from its first byte, is in this file, so a reader need not keep a copy of what follows.

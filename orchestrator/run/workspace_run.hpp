@@ -8,7 +8,7 @@ namespace assay {
 
 class WorkspaceRun {
  public:
-  /// `options.environment` is filled in here. The references outlive this.
+  /// `options.environment` and `options.mask` are filled in here. The references outlive this.
   WorkspaceRun(EventLoop& loop, const Workspace& workspace, const Plan& plan, RunOptions options, CacheOptions cache,
                Executor& executor, EventSink& sink);
 

@@ -69,7 +69,7 @@ asio::awaitable<Execution> attempt(Run& run, Task& task, bool observe, std::func
                 .env = run.options.environment(task.job),
                 .observe = observe,
                 .terminal = run.options.terminal};
-  Capture capture(run.plan, task.index, run.cache, launch);
+  Capture capture(run.plan, task.index, run.cache, launch, run.options.mask);
 
   const Stopwatch queue;
   task.process = run.executor.start(std::move(launch));

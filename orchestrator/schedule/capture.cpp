@@ -1,32 +1,12 @@
 #include "orchestrator/schedule/capture.hpp"
 
-#include <algorithm>
-
-#include "sandbox/environment.hpp"
 #include "support/error.hpp"
 
 namespace assay {
-namespace {
 
-/// The values that only `pass_env` lets through. A wide pattern also matches paths, which a log has to keep.
-SecretMask mask_for(const Job& job, const Environment& env) {
-  std::vector<std::string> secrets;
-  if (job.cache && !job.cache->pass_env.empty()) {
-    const Environment open = base_environment(env, job.cache->env);
-    for (const auto& [name, value] : base_environment(env, job.cache->pass_env)) {
-      if (!open.contains(name) && !job.env.contains(name) && !value.starts_with('/')) {
-        secrets.push_back(value);
-      }
-    }
-  }
-  return SecretMask(secrets);
-}
-
-}  // namespace
-
-Capture::Capture(const Plan& plan, JobIndex job, ResultCache& cache, const Launch& launch)
+Capture::Capture(const Plan& plan, JobIndex job, ResultCache& cache, const Launch& launch, const SecretMask& mask)
     : job_(job),
-      masks_{mask_for(plan.jobs[job], launch.env), mask_for(plan.jobs[job], launch.env)},
+      masks_{mask, mask},
       log_(std::in_place, [&cache] { return cache.new_log_path(); }),
       problems_(plan.jobs[job], plan.root),
       root_searches_{TextSearch(plan.root), TextSearch(plan.root)},
@@ -36,27 +16,29 @@ void Capture::take(JobOutput output, EventSink& sink) {
   std::string masked;
   if (holds_back()) {
     masked = masks_.at(side_of(output.stream)).feed(output.bytes);
-    output.masked = masked;
+    output.bytes = masked;
   }
   keep(output, sink);
 }
 
 void Capture::take_rest(Duration at, EventSink& sink) {
   for (const Stream stream : {Stream::out, Stream::err}) {
-    if (const std::string rest = masks_.at(side_of(stream)).finish(); !rest.empty()) {
-      keep({job_, stream, {}, at, rest}, sink);
-    }
+    const std::string rest = masks_.at(side_of(stream)).finish();
+    keep({job_, stream, rest, at}, sink);
   }
 }
 
 void Capture::keep(const JobOutput& output, EventSink& sink) {
-  const std::string_view kept = output.masked.value_or(output.bytes);
-  append_to_log({output.stream, output.at, kept}, sink);
+  if (output.bytes.empty()) {
+    return;
+  }
+
+  append_to_log({output.stream, output.at, output.bytes}, sink);
   sink.on(output);
 
-  problems_.feed(output.stream, kept);
-  root_searches_.at(side_of(output.stream)).feed(kept);
-  has_escapes_ = has_escapes_ || (terminal_ && contains(kept, "\x1b"));
+  problems_.feed(output.stream, output.bytes);
+  root_searches_.at(side_of(output.stream)).feed(output.bytes);
+  has_escapes_ = has_escapes_ || (terminal_ && contains(output.bytes, "\x1b"));
 }
 
 void Capture::append_to_log(const Frame& frame, EventSink& sink) {

@@ -1,4 +1,6 @@
 // Everything that is kept of one attempt's output: its log, its problems, and what the cache must know about it.
+//
+// Secrets are masked here, before anything else reads the output, so no store or report has to know of them.
 #pragma once
 
 #include <array>
@@ -14,7 +16,7 @@ namespace assay {
 
 class Capture {
  public:
-  Capture(const Plan& plan, JobIndex job, ResultCache& cache, const Launch& launch);
+  Capture(const Plan& plan, JobIndex job, ResultCache& cache, const Launch& launch, const SecretMask& mask);
 
   /// Keeps the output, and shows it to the sink.
   void take(JobOutput output, EventSink& sink);

@@ -12,6 +12,14 @@ namespace {
 /// After a signal, a reader that takes nothing for this long no longer holds up the end of the run.
 constexpr Duration reader_patience = std::chrono::seconds(2);
 
+/// Our own words about a job can quote a path or an error of its own.
+void mask_explanations(JobResult& result, const SecretMask& mask) {
+  if (!mask.empty()) {
+    result.detail = mask.whole(result.detail);
+    result.cache.reason = mask.whole(result.cache.reason);
+  }
+}
+
 asio::awaitable<void> carry_out(Run& run, Task& task) {
   JobResult result;
   try {
@@ -22,6 +30,7 @@ asio::awaitable<void> carry_out(Run& run, Task& task) {
   }
 
   task.process.reset();
+  mask_explanations(result, run.options.mask);
   run.finish(task, std::move(result));
 }
 
@@ -95,6 +104,13 @@ RunReport Scheduler::run() {
   state_->run_until([&] { return run.unfinished == 0; });
 
   run.cache.finish(run.report);
+  for (JobResult& result : run.report.results) {
+    mask_explanations(result, run.options.mask);
+  }
+  for (std::string& hint : run.report.hints) {
+    hint = run.options.mask.whole(hint);
+  }
+
   run.pass_on_notices();
   run.report.duration = run.clock.elapsed();
 

@@ -7,6 +7,7 @@
 #include "cache/result_cache.hpp"
 #include "jobs/events.hpp"
 #include "orchestrator/schedule/event_loop.hpp"
+#include "sandbox/executors/secret_mask.hpp"
 
 namespace assay {
 
@@ -20,6 +21,7 @@ struct RunOptions {
   bool terminal = false;             ///< Give jobs terminals, so that they keep their colours.
   bool hands_services_over = false;  ///< The executor keeps named services going, so each passes once ready and unused.
   std::function<Environment(const Job&)> environment;
+  SecretMask mask;  ///< For all that any job prints.
 };
 
 class Scheduler {

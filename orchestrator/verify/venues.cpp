@@ -22,13 +22,13 @@ namespace {
 SecretMask mask_for_passed(const Environment& given) {
   const Environment base = base_environment(given);
 
-  std::vector<std::string> values;
+  std::vector<Secret> secrets;
   for (const auto& [name, value] : given) {
     if (!base.contains(name)) {
-      values.push_back(value);
+      secrets.push_back({name, value});
     }
   }
-  return SecretMask(values);
+  return SecretMask(secrets);
 }
 
 bool is_run_over(const std::string& scratch) {
@@ -109,7 +109,7 @@ Venue open_venue(const VenueRequest& request, EventLoop& loop) {
   Venue venue = choose_venue(request, std::move(local), run, loop);
   const Plan& plan = request.checks->plan;
   venue.script_programs = find_script_programs(plan, venue, step_runner(loop, *venue.executor, plan.root));
-  venue.executor = with_secrets_masked(std::move(venue.executor), mask);
+  venue.mask = mask;
   return venue;
 }
 

@@ -19,7 +19,7 @@ struct VenueRequest {
   std::string repository;
 };
 
-/// Its executor masks the values of `pass_env`, and must go before the loop does. Throws `UsageError` if the venue
+/// Its executor must go before the loop does. Throws `UsageError` if the venue
 /// cannot be had, or does not go with the flags.
 Venue open_venue(const VenueRequest& request, EventLoop& loop);
 

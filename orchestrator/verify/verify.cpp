@@ -87,7 +87,12 @@ class Verifier {
   }
 
   void identify(const Checkout& checkout, const Venue& venue, const std::string& scratch) {
-    const RunStep run = step_runner(loop_, *venue.executor, checks_.plan.root);
+    const RunStep run = [&](const Arguments& argv, const Environment& environment) {
+      ProgramResult result = step_runner(loop_, *venue.executor, checks_.plan.root)(argv, environment);
+      result.out = venue.mask.whole(result.out);
+      result.err = venue.mask.whole(result.err);
+      return result;
+    };
     const auto key = [this] { return local_key(); };
 
     Identity& identity = receipt_.identity;
@@ -133,7 +138,7 @@ class Verifier {
       take_up(downloads.emplace(options_, places_, identity(), checkout, scratch.path()).store(), venue);
     }
 
-    RunOptions run{.slots = options_.slots, .fail_fast = options_.fail_fast, .terminal = options_.terminal};
+    RunOptions run{.slots = options_.slots, .fail_fast = options_.fail_fast, .terminal = options_.terminal, .mask = venue.mask};
     run.environment = [&](const Job& job) {
       Environment variables =
           with_script_programs(with_job_variables(venue.environment, job, checks_.plan.root), venue.script_programs);

@@ -57,13 +57,13 @@ class KeptService::Loan final : public Process {
   std::string bytes_;
 };
 
-KeptService::KeptService(asio::io_context& context, Job job, const ReportOptions& reports)
+KeptService::KeptService(asio::io_context& context, Job job, const ReportOptions& reports, const SecretMask& mask)
     : context_(&context),
       job_(std::move(job)),
       mode_(reports.output),
       keeps_stdout_(reports.keep_stdout),
       pump_wakeup_(context),
-      borrower_wakeup_(context) {
+      borrower_wakeup_(context), masks_{mask, mask} {
   if (const auto* log = job_.service ? std::get_if<ReadyLog>(&job_.service->ready) : nullptr) {
     awaited_line_.emplace(log->pattern);
   }
@@ -123,14 +123,18 @@ asio::awaitable<void> KeptService::pump(std::shared_ptr<KeptService> self) {
 }
 
 void KeptService::show(const Chunk& chunk) {
-  const std::size_t source = side_of(chunk.stream);
+  show_masked(chunk.stream, masks_.at(side_of(chunk.stream)).feed(chunk.bytes));
+}
+
+void KeptService::show_masked(Stream stream, std::string_view bytes) {
+  const std::size_t source = side_of(stream);
   std::string& held = held_.at(keeps_stdout_ ? 1 : source);
 
   if (mode_ == OutputMode::raw) {
-    held += chunk.bytes;
+    held += bytes;
   } else if (mode_ != OutputMode::none) {
     lines_.at(source).feed(
-        chunk.bytes, [&](std::string_view line) { held += fmt::format("{} | {}\n", printable(job_.name), line); });
+        bytes, [&](std::string_view line) { held += fmt::format("{} | {}\n", printable(job_.name), line); });
   }
   if (!holding_ || held.size() > most_held_output) {
     write_held();
@@ -139,8 +143,9 @@ void KeptService::show(const Chunk& chunk) {
 
 void KeptService::tell_of_end(const Exit& exit) {
   for (const Stream stream : {Stream::out, Stream::err}) {
+    show_masked(stream, masks_.at(side_of(stream)).finish());
     if (!lines_.at(side_of(stream)).unfinished().empty()) {
-      show({stream, "\n"});
+      show_masked(stream, "\n");
     }
   }
 

@@ -11,12 +11,13 @@
 #include "orchestrator/report/reporters.hpp"
 #include "orchestrator/schedule/wakeup.hpp"
 #include "sandbox/executor.hpp"
+#include "sandbox/executors/secret_mask.hpp"
 
 namespace assay {
 
 class KeptService : public std::enable_shared_from_this<KeptService> {
  public:
-  KeptService(asio::io_context& context, Job job, const ReportOptions& reports);
+  KeptService(asio::io_context& context, Job job, const ReportOptions& reports, const SecretMask& mask);
 
   void start(Executor& executor, Launch launch);
 
@@ -42,6 +43,7 @@ class KeptService : public std::enable_shared_from_this<KeptService> {
 
   static asio::awaitable<void> pump(std::shared_ptr<KeptService> self);
   void show(const Chunk& chunk);
+  void show_masked(Stream stream, std::string_view bytes);
   void tell_of_end(const Exit& exit);
   void write_held();
 
@@ -59,6 +61,7 @@ class KeptService : public std::enable_shared_from_this<KeptService> {
   Wakeup borrower_wakeup_;
 
   std::optional<LineWatch> awaited_line_;
+  std::array<SecretMask, 2> masks_;  ///< For what it prints between loans, which no round captures.
   std::array<PlainLines, 2> lines_;
   std::array<std::string, 2> held_;
   bool holding_ = false;

@@ -64,7 +64,9 @@ std::vector<bool> KeptServices::stop_outdated(const Plan& plan, const std::vecto
   return to_start;
 }
 
-void KeptServices::begin_round(Plan& round) {
+void KeptServices::begin_round(Plan& round, SecretMask mask) {
+  mask_ = std::move(mask);
+
   for (JobIndex index = 0; index < round.jobs.size(); ++index) {
     Job& job = round.jobs[index];
     if (round.roles[index] != Role::left_out && lasting_.contains(job.name)) {
@@ -111,7 +113,7 @@ std::unique_ptr<Process> KeptServices::start(Launch launch) {
     return kept->second->lend();
   }
 
-  const auto service = std::make_shared<KeptService>(loop_->context(), job, *reports_);
+  const auto service = std::make_shared<KeptService>(loop_->context(), job, *reports_, mask_);
   service->hold_output();
   service->start(*executor_, std::move(launch));
   kept_.emplace(job.name, service);

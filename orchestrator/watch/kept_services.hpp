@@ -29,7 +29,7 @@ class KeptServices final : public Executor {
   std::vector<bool> stop_outdated(const Plan& plan, const std::vector<bool>& affected);
 
   /// Lets the round start the lasting services, and take those that already run for ready.
-  void begin_round(Plan& round);
+  void begin_round(Plan& round, SecretMask mask);
   void end_round(const Plan& round, const RunReport& report);
 
   std::unique_ptr<Process> start(Launch launch) override;
@@ -54,6 +54,7 @@ class KeptServices final : public Executor {
   const ReportOptions* reports_;
   std::map<std::string, std::shared_ptr<KeptService>> kept_;
   std::set<std::string> lasting_;
+  SecretMask mask_;
   bool can_keep_ = true;
   bool started_one_ = false;
   Stopwatch age_;

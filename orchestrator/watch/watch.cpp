@@ -11,6 +11,8 @@
 #include "orchestrator/select/narrowing.hpp"
 #include "orchestrator/watch/edits.hpp"
 #include "orchestrator/watch/kept_services.hpp"
+#include "sandbox/environment.hpp"
+#include "sandbox/secrets.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -39,7 +41,7 @@ class Watcher {
   int watch() {
     services_.stop_outdated(scope_.plan(), std::vector<bool>(scope_.plan().jobs.size()));
     for (std::optional<Plan> round = scope_.plan(); round; round = await_round()) {
-      services_.begin_round(*round);
+      services_.begin_round(*round, SecretMask(secrets_of(scope_.workspace(), caller_environment())));
       edits_.begin_run(*round, !services_.can_keep());
       const RunReport report = run_round(*round);
       remember(*round, report);

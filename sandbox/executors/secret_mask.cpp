@@ -1,120 +1,107 @@
 #include "sandbox/executors/secret_mask.hpp"
 
-#include <asio/use_awaitable.hpp>
-
 #include <algorithm>
 #include <optional>
+#include <utility>
 
-#include "sandbox/executor.hpp"
 #include "support/text.hpp"
 
 namespace assay {
 namespace {
 
-constexpr std::size_t shortest_secret = 8;
+/// Bounds what is held back.
+constexpr std::size_t most_colour_bytes = 4096;
 
-class MaskedProcess : public Process {
- public:
-  MaskedProcess(std::unique_ptr<Process> inner, const SecretMask& mask)
-      : inner_(std::move(inner)), out_(mask), err_(mask) {}
-
-  asio::awaitable<void> started() override { return inner_->started(); }
-
-  asio::awaitable<std::variant<Chunk, Exit>> next() override {
-    while (!exit_) {
-      auto step = co_await inner_->next();
-      if (const auto* chunk = std::get_if<Chunk>(&step)) {
-        masked_ = mask_of(chunk->stream).feed(chunk->bytes);
-        if (!masked_.empty()) {
-          co_return Chunk{chunk->stream, masked_};
-        }
-      } else {
-        exit_ = std::get<Exit>(std::move(step));
-      }
-    }
-    co_return next_after_exit(*exit_);
-  }
-
-  void terminate() override { inner_->terminate(); }
-
-  void kill() override { inner_->kill(); }
-
- private:
-  SecretMask& mask_of(Stream stream) { return stream == Stream::out ? out_ : err_; }
-
-  std::variant<Chunk, Exit> next_after_exit(const Exit& exit) {
-    for (const Stream stream : {Stream::out, Stream::err}) {
-      masked_ = mask_of(stream).finish();
-      if (!masked_.empty()) {
-        return Chunk{stream, masked_};
-      }
-    }
-    return exit;
-  }
-
-  std::unique_ptr<Process> inner_;
-  SecretMask out_;
-  SecretMask err_;
-  std::string masked_;
-  std::optional<Exit> exit_;
+struct SecretMatch {
+  bool is_whole = false;  ///< If not, the text ended first.
+  std::size_t size = 0;
+  std::string colours;  ///< The sequences within it.
 };
 
-class MaskingExecutor : public Executor {
- public:
-  MaskingExecutor(std::shared_ptr<Executor> inner, SecretMask mask)
-      : inner_(std::move(inner)), mask_(std::move(mask)) {}
+/// The size of the `ESC [ ... LETTER` that the text starts with, or all of the text if that ends first. Else zero.
+std::size_t colour_sequence_size(std::string_view text) {
+  if (!text.starts_with("\x1b[")) {
+    return text == "\x1b" ? 1 : 0;
+  }
+  return std::min(text.find_first_not_of("0123456789;:", 2), text.size() - 1) + 1;
+}
 
-  std::unique_ptr<Process> start(Launch launch) override {
-    return std::make_unique<MaskedProcess>(inner_->start(std::move(launch)), mask_);
+std::optional<SecretMatch> match_secret(std::string_view text, std::string_view secret) {
+  SecretMatch match;
+  while (!secret.empty() && match.size < text.size()) {
+    if (text[match.size] == secret.front()) {
+      secret.remove_prefix(1);
+      ++match.size;
+      continue;
+    }
+
+    const std::size_t size = colour_sequence_size(text.substr(match.size));
+    if (size == 0 || match.size == 0 || match.colours.size() + size > most_colour_bytes) {
+      return std::nullopt;
+    }
+    match.colours += text.substr(match.size, size);
+    match.size += size;
   }
 
- private:
-  std::shared_ptr<Executor> inner_;
-  SecretMask mask_;
-};
+  match.is_whole = secret.empty();
+  return match;
+}
+
+std::optional<SecretMatch> match_any_secret(std::string_view text, const std::vector<std::string>& secrets,
+                                            bool at_end) {
+  for (const std::string& secret : secrets) {
+    if (auto match = match_secret(text, secret); match && (match->is_whole || !at_end)) {
+      return match;
+    }
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
-SecretMask::SecretMask(const std::vector<std::string>& values) {
-  for (const std::string& value : values) {
-    for (std::string_view line : split(value, '\n')) {
+SecretMask::SecretMask(const std::vector<Secret>& secrets) {
+  for (const Secret& secret : secrets) {
+    for (std::string_view line : split(secret.value, '\n')) {
       line.remove_suffix(line.ends_with('\r') ? 1 : 0);
       if (line.size() >= shortest_secret) {
-        secrets_.emplace_back(line);
+        lines_.emplace_back(line);
         first_bytes_.set(static_cast<unsigned char>(line.front()));
       }
     }
   }
-  std::ranges::sort(secrets_, std::greater(), &std::string::size);
+  std::ranges::sort(lines_, std::greater(), &std::string::size);
+}
+
+std::string SecretMask::whole(std::string_view text) const {
+  SecretMask fresh = *this;
+  fresh.held_.clear();
+  return fresh.scan(text, true);
 }
 
 std::string SecretMask::scan(std::string_view bytes, bool at_end) {
-  const std::string text = std::exchange(held_, {}).append(bytes);
+  const std::string joined = std::exchange(held_, {}).append(bytes);
+  const std::string_view text = joined;
   std::string masked;
-  masked.reserve(text.size());
+  std::size_t copied = 0;
 
-  for (std::string_view rest = text; !rest.empty();) {
-    const auto could_be_here = [&](const std::string& secret) {
-      return rest.starts_with(secret) || (!at_end && secret.starts_with(rest));
-    };
-    const bool may_start = first_bytes_[static_cast<unsigned char>(rest.front())];
-    const auto secret = may_start ? std::ranges::find_if(secrets_, could_be_here) : secrets_.end();
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (at < copied || !first_bytes_[static_cast<unsigned char>(text[at])]) {
+      continue;
+    }
 
-    if (secret == secrets_.end()) {
-      masked += rest.front();
-      rest.remove_prefix(1);
-    } else if (secret->size() <= rest.size()) {
-      masked += "***";
-      rest.remove_prefix(secret->size());
-    } else {
-      held_ = std::exchange(rest, {});
+    if (const auto match = match_any_secret(text.substr(at), lines_, at_end)) {
+      masked += text.substr(copied, at - copied);
+      copied = at + match->size;
+      if (match->is_whole) {
+        masked += "***" + match->colours;
+      } else {
+        held_ = text.substr(at);
+      }
     }
   }
-  return masked;
-}
 
-std::shared_ptr<Executor> with_secrets_masked(std::shared_ptr<Executor> inner, SecretMask mask) {
-  return mask.empty() ? std::move(inner) : std::make_shared<MaskingExecutor>(std::move(inner), std::move(mask));
+  masked += text.substr(copied);
+  return masked;
 }
 
 }  // namespace assay

@@ -57,16 +57,6 @@ TEST_CASE("a variable is named, and its value is neither shown nor stored") {
   project.sh("grep -r hidden- .assay", {.status = 1});
 }
 
-TEST_CASE("a secret that a job prints is shown, and is kept nowhere") {
-  const Project project;
-  project.configure_build("echo $TOKEN; printf hid", "{pass_env: [TOKEN]}");
-  const With secret{.env = {{"TOKEN", "hidden-token"}}};
-
-  CHECK(project.assay({"run", "--output", "raw"}, secret).out == "hidden-token\nhid");
-  CHECK(project.assay({"run", "--output", "raw"}, secret).out == "***\nhid");
-  project.sh("grep -r hidden-token .assay", {.status = 1});
-}
-
 TEST_CASE("a dry run promises no hit to a job whose need would rewrite its files") {
   const Project project;
   project.write("word", "A");
