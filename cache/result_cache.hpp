@@ -33,8 +33,9 @@ struct Execution {
   JobResult result;        ///< Its `cache` is that of the look-up.
   std::optional<Log> log;  ///< Absent if it could not be written. Its file is now the cache's to keep or remove.
   std::optional<Observation> observation;
-  Duration queued{};  ///< In the executor, before the command started.
-  bool lost = false;  ///< Its machine went away.
+  std::vector<std::string> cut_short;  ///< Files that a leftover process was writing when it had to be ended.
+  Duration queued{};                   ///< In the executor, before the command started.
+  bool lost = false;                   ///< Its machine went away.
   bool log_names_root = false;
   bool log_is_for_terminal = false;  ///< It ran on a terminal and printed escape sequences.
 };

@@ -77,7 +77,7 @@ struct Access {
 struct Observation {
   enum class Coverage : std::uint8_t {
     complete,
-    needs_tracing,  ///< The job wanted ptrace or setuid and was killed at once. It must run again, unobserved.
+    needs_tracing,  ///< Observation may have changed what the job did: it wanted a debugger's ptrace, or setuid.
     incomplete,     ///< The job ran as usual, but observation was unavailable or something escaped it.
   };
 

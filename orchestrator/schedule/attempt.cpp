@@ -4,6 +4,7 @@
 
 #include "orchestrator/schedule/capture.hpp"
 #include "orchestrator/schedule/run.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 namespace assay {
@@ -27,6 +28,15 @@ JobResult judge_exit(const Task& task, const Exit& exit, bool timed_out) {
     result.exit_code = exit.code;
   }
   return result;
+}
+
+Notice warning_of_cut_files(const Run& run, const Task& task, const std::vector<std::string>& files) {
+  const std::string first = printable(path_below(run.plan.root, files.front()).value_or(files.front()));
+  const std::string others = files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : "";
+  return {Severity::warning,
+          fmt::format("{} left a process behind that had to be ended with {}{} open for writing; make the command "
+                      "wait for it, or end it",
+                      task.job.name, first, others)};
 }
 
 /// Ends the process when the job's time is up, unless this has gone by then.
@@ -99,7 +109,12 @@ asio::awaitable<Execution> attempt(Run& run, Task& task, bool observe, std::func
     co_await run.with_sink(task, keep_rest);
   }
 
+  if (!exit.cut_short.empty()) {
+    run.courier.send(warning_of_cut_files(run, task, exit.cut_short));
+  }
+
   execution.lost = exit.lost;
+  execution.cut_short = std::move(exit.cut_short);
   execution.observation = std::move(exit.observation);
   capture.finish(execution);
   co_return execution;

@@ -100,8 +100,8 @@ constexpr auto known_calls = [] {
       // LeakSanitizer asks for an untraced child, which then traces its parent. A process can have one listener only.
       {435, "clone3", clone},
       {ASSAY_CALL(ptrace), trace},
-      {SCMP_SYS(clone), "ptrace", trace, {}, {}, 0, CLONE_UNTRACED},
-      {SCMP_SYS(seccomp), "a seccomp listener", trace, {}, {}, 1, SECCOMP_FILTER_FLAG_NEW_LISTENER},
+      {SCMP_SYS(clone), "clone", untraced_clone, {}, {}, 0, CLONE_UNTRACED},
+      {SCMP_SYS(seccomp), "seccomp", second_listener, {}, {}, 1, SECCOMP_FILTER_FLAG_NEW_LISTENER},
 
       {ASSAY_CALL(unshare), escape, {}, {}, 0, CLONE_NEWNS},
       {ASSAY_CALL(setns), escape},

@@ -25,8 +25,10 @@ enum class CallEffect : std::uint8_t {
   link,
 
   // On the observation itself.
-  clone,        ///< With the flags in memory.
-  trace,        ///< Cannot work while we trace.
+  clone,  ///< With the flags in memory.
+  untraced_clone,
+  trace,
+  second_listener,
   escape,       ///< We could not follow what comes of it.
   unavailable,  ///< Fails as on a kernel without it, and programs then take a way that we can see.
 

@@ -7,6 +7,7 @@
 
 #include "sandbox/observer/path_changes.hpp"
 #include "sandbox/observer/tracee.hpp"
+#include "sandbox/observer/tracing_conflict.hpp"
 #include "support/text.hpp"
 
 namespace assay {
@@ -195,10 +196,10 @@ void FileCalls::open(const Call& call, const CallRule& rule, std::uint64_t flags
   if (exclusive) {
     record_creation(tree_, node);
   } else if (is_file && has(O_CREAT | O_TRUNC)) {
-    tree_.replace(*node);
+    tree_.overwrite(*node);
   } else if (is_file && has(O_TRUNC)) {
     node->consult();
-    tree_.replace(*node);
+    tree_.overwrite(*node);
   } else if (only_finds) {
     node->consult();
   } else {
@@ -222,10 +223,11 @@ void FileCalls::open(const Call& call, const CallRule& rule, std::uint64_t flags
 void FileCalls::execute(pid_t thread, PathNode* program) {
   // A script's interpreter may be a script, four times over, and the last one has a loader.
   constexpr int deepest = 7;
+  const PathNode* privileged = nullptr;
   for (int depth = 0; program != nullptr && depth < deepest; ++depth) {
     program->use_content();
     if (program->kind != FileKind::file) {
-      return;
+      break;
     }
     program->access.opened = true;
     program->access.executed = true;
@@ -237,12 +239,16 @@ void FileCalls::execute(pid_t thread, PathNode* program) {
       executable = inspect_executable(program->path());
     }
     if (executable.privileged && would_gain_privileges(thread, program->path())) {
-      throw TracingConflict("it runs {}, which changes privileges", printable(program->path()));
+      privileged = program;
     }
 
     thread_of(thread).ran_unknown_format = !executable.understood;
     const std::string& next = executable.interpreter;
     program = next.empty() ? nullptr : walk_path(tree_, {.thread = thread, .path = next});
+  }
+
+  if (privileged != nullptr) {
+    throw TracingConflict("it runs {}, which changes privileges", printable(privileged->path()));
   }
 }
 

@@ -10,21 +10,14 @@
 #include "sandbox/observer/executable.hpp"
 #include "sandbox/observer/path_tree.hpp"
 #include "sandbox/observer/path_walk.hpp"
-#include "support/error.hpp"
 
 namespace assay {
 
-/// The job is about to do what would go wrong while it is traced.
-class TracingConflict : public Error {
- public:
-  using Error::Error;
-};
-
 class FileCalls {
  public:
-  explicit FileCalls(const std::string& workspace) : tree_(workspace) {}
+  FileCalls(const std::string& workspace, GiveUp give_up) : tree_(workspace, std::move(give_up)) {}
 
-  /// Throws `TracingConflict`, or another `Error` if the call cannot be followed.
+  /// Throws `TracingConflict` after recording it, or another `Error` if the call cannot be followed.
   void record(const Call& call, const CallRule& rule);
 
   /// Whether the job is in this very call, and that is one which waits of its own accord: the opening of a named pipe.

@@ -65,8 +65,11 @@ void record_rename(PathTree& tree, PathNode* from, PathNode* to, unsigned flags)
 
 /// The source is as good as read. It is written too: its change time moves, and so will its bytes with the new name's.
 void record_hard_link(PathTree& tree, PathNode* source, PathNode* name) {
-  record_alteration(tree, source);
+  if (source != nullptr) {
+    source->use_content();
+  }
   if (source != nullptr && source->may_exist()) {
+    tree.add_name(*source);
     source->access.opened = true;
   }
   record_creation(tree, name);

@@ -4,6 +4,7 @@
 #include <climits>
 
 #include "sandbox/work_tree.hpp"
+#include "support/descriptor.hpp"
 #include "support/error.hpp"
 #include "support/paths.hpp"
 
@@ -15,13 +16,32 @@ bool has_content(const PathNode& node) {
   return !node.virtual_file && (kind == FileKind::file || kind == FileKind::link);
 }
 
+Digest hash_unless_given_up(const std::string& path, const GiveUp& give_up) {
+  constexpr std::size_t bytes_between_questions = 4 << 20;
+  const auto file = Descriptor::open(path, O_RDONLY | O_NONBLOCK);
+  Sha256 hash;
+  std::size_t unasked = 0;
+
+  read_pieces(file.get(), [&](std::string_view piece) {
+    hash.add(piece);
+    unasked += piece.size();
+    if (unasked >= bytes_between_questions) {
+      unasked = 0;
+      if (give_up()) {
+        throw Error("the job is being ended");
+      }
+    }
+  });
+  return hash.finish();
+}
+
 /// Absent if it cannot be read.
-std::optional<Digest> present_content(const PathNode& node) {
+std::optional<Digest> present_content(const PathNode& node, const GiveUp& give_up) {
   try {
     if (node.kind == FileKind::link) {
       return sha256(node.target);
     }
-    return is_git_index(node.path()) ? git_index_digest(node.path()) : sha256_of_file(node.path());
+    return is_git_index(node.path()) ? git_index_digest(node.path()) : hash_unless_given_up(node.path(), give_up);
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -53,13 +73,9 @@ void believe(PathNode& node, const FileStatus& status) {
   }
 }
 
-void look_first(PathNode& node) {
-  const std::int64_t now = wall_clock_ns();
-  node.access.before = status_of(node.path());
-  believe(node, node.access.before);
-  if (has_content(node) && node.access.before.is_fresh(now)) {
-    node.access.content = present_content(node);
-  }
+bool is_same_but_for_change_time(FileStatus now, const FileStatus& before) {
+  now.changed_ns = before.changed_ns;
+  return now == before;
 }
 
 void look_again(PathNode& node) {
@@ -105,7 +121,7 @@ void PathNode::list() {
   }
 }
 
-PathTree::PathTree(const std::string& workspace) : workspace_(workspace) {
+PathTree::PathTree(const std::string& workspace, GiveUp give_up) : workspace_(workspace), give_up_(std::move(give_up)) {
   top_.access.path = "/";
   top_.access.consulted = true;
   top_.parent = &top_;
@@ -140,30 +156,74 @@ PathNode& PathTree::touch(PathNode& folder, std::string_view name) {
   return *folder.children.emplace(key, std::move(node)).first->second;
 }
 
-void PathTree::keep_content(PathNode& node) {
-  Access& access = node.access;
-  const Access*& original = originals_[{access.before.device, access.before.inode}];
-  if (original != nullptr && original->before == access.before) {
-    access.content = original->content;
+PathTree::Inode& PathTree::inode_of(const PathNode& node) {
+  return inodes_[{node.access.before.device, node.access.before.inode}];
+}
+
+void PathTree::look_first(PathNode& node) {
+  const std::int64_t now = wall_clock_ns();
+  node.access.before = status_of(node.path());
+  believe(node, node.access.before);
+  if (!has_content(node)) {
     return;
   }
 
-  if (status_of(node.path()) != access.before) {
-    access.unstable = true;
-  } else if (!access.content) {
-    access.content = present_content(node);
+  // Once the job has written the file under another name, its change time can move again without our hearing of it.
+  Inode& inode = inode_of(node);
+  node.content_kept = inode.written;
+  if (inode.written || node.access.before.is_fresh(now)) {
+    node.access.content = present_content(node, give_up_);
   }
-  original = &access;
+  if (!inode.written) {
+    inode.names.push_back(&node);
+  }
 }
 
-void PathTree::change(PathNode& node) {
+/// Before the job's first write under this name.
+void PathTree::keep_content(PathNode& node) {
+  Inode& inode = inode_of(node);
+  if (std::exchange(inode.written, true)) {
+    const bool is_explained = inode.altered || is_same_but_for_change_time(status_of(node.path()), node.access.before);
+    node.content_kept = node.content_kept && is_explained;
+  }
+
+  std::optional<Digest> content;
+  for (PathNode* name : std::exchange(inode.names, {})) {
+    Access& access = name->access;
+    name->content_kept = status_of(name->path()) == access.before;
+    if (name->content_kept && !access.content) {
+      content = content ? content : present_content(*name, give_up_);
+      access.content = content;
+    }
+  }
+
+  node.access.unstable = node.access.unstable || !node.content_kept;
+}
+
+void PathTree::write(PathNode& node) {
   if (!std::exchange(node.access.written, true) && has_content(node)) {
     keep_content(node);
   }
 }
 
-void PathTree::replace(PathNode& node) {
+void PathTree::change(PathNode& node) {
+  write(node);
+  if (has_content(node)) {
+    inode_of(node).altered = true;
+  }
+}
+
+void PathTree::overwrite(PathNode& node) {
   change(node);
+  node.replaced = true;
+}
+
+void PathTree::add_name(PathNode& node) {
+  write(node);
+}
+
+void PathTree::replace(PathNode& node) {
+  write(node);
   node.replaced = true;
 }
 

@@ -4,6 +4,7 @@
 // to write: it is looked at afresh at each touch, and so is a missing one. All others are looked at once.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -26,6 +27,7 @@ struct PathNode {
 
   bool replaced = false;      ///< The job has tried to put something else here, or nothing.
   bool virtual_file = false;  ///< The kernel's own, or a device: never read, and not reported.
+  bool content_kept = false;  ///< `access.content` dates from before the job's next change under any name.
   bool in_workspace = false;
   std::vector<pid_t> listers;  ///< The latest processes that have listed it.
 
@@ -44,17 +46,26 @@ struct PathNode {
   void list();
 };
 
+/// Asked now and then while a large file is hashed. If it says so, the file's content stays absent.
+using GiveUp = std::function<bool()>;
+
 class PathTree {
  public:
-  explicit PathTree(const std::string& workspace);
+  PathTree(const std::string& workspace, GiveUp give_up);
 
   PathNode& top() { return top_; }
 
   /// Up to date, and not yet consulted.
   PathNode& touch(PathNode& folder, std::string_view name);
 
-  /// The job is about to alter it.
+  /// The job is about to alter it in place.
   void change(PathNode& node);
+
+  /// The job is about to empty it and write it anew.
+  void overwrite(PathNode& node);
+
+  /// The job is about to give it a further name.
+  void add_name(PathNode& node);
 
   /// The job is about to put something else in its place, or nothing.
   void replace(PathNode& node);
@@ -66,13 +77,22 @@ class PathTree {
   std::vector<Access> take_accesses();
 
  private:
+  /// A file, under all its hard links. A write, link or removal under one name moves the change time of the others.
+  struct Inode {
+    std::vector<PathNode*> names;  ///< Those that were touched before it was `written`.
+    bool written = false;          ///< Under some name.
+    bool altered = false;          ///< In place.
+  };
+
+  Inode& inode_of(const PathNode& node);
+  void look_first(PathNode& node);
   void keep_content(PathNode& node);
+  void write(PathNode& node);
 
   std::string workspace_;
+  GiveUp give_up_;
   PathNode top_;
-
-  /// What each written file held, by device and inode: a write under one name changes the file's other names too.
-  std::map<std::pair<std::uint64_t, std::uint64_t>, const Access*> originals_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, Inode> inodes_;  ///< By device and number.
 };
 
 }  // namespace assay

@@ -93,6 +93,17 @@ std::optional<long> tracee_status(pid_t thread, std::string_view field, std::siz
   return std::nullopt;
 }
 
+char thread_state(pid_t thread) {
+  try {
+    // "ID (NAME) STATE ...", where the name may hold anything.
+    const std::string line = read_file(fmt::format("/proc/{0}/task/{0}/stat", thread));
+    const std::size_t name_end = line.rfind(") ");
+    return name_end == std::string::npos ? 'X' : line[name_end + 2];
+  } catch (const SystemError&) {
+    return 'X';
+  }
+}
+
 pid_t process_of(pid_t thread) {
   const bool leads = ::tgkill(thread, thread, 0) == 0;
   return leads ? thread : static_cast<pid_t>(tracee_status(thread, "Tgid").value_or(thread));

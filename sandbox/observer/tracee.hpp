@@ -33,6 +33,14 @@ std::optional<std::string> path_behind(const std::string& link);
 /// The number at `position` in a line of /proc/THREAD/status, such as "Tgid".
 std::optional<long> tracee_status(pid_t thread, std::string_view field, std::size_t position = 0);
 
+/// The letter in /proc/THREAD/stat, such as `R` for running. `X` if it has gone.
+char thread_state(pid_t thread);
+
+inline bool is_live_thread(pid_t thread) {
+  const char state = thread_state(thread);
+  return state != 'X' && state != 'Z';
+}
+
 pid_t process_of(pid_t thread);
 
 }  // namespace assay

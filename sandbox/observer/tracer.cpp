@@ -10,12 +10,13 @@
 #include "sandbox/observer/filter.hpp"
 #include "sandbox/observer/restart.hpp"
 #include "sandbox/observer/tracee.hpp"
+#include "sandbox/observer/tracing_conflict.hpp"
 #include "support/files.hpp"
 
 namespace assay {
 namespace {
 
-constexpr int result_stop_signal = SIGTRAP | 0x80;
+constexpr int call_stop_signal = SIGTRAP | 0x80;
 
 /// Absent if the thread has been killed meanwhile.
 std::optional<__ptrace_syscall_info> stopped_call_of(pid_t thread) {
@@ -31,17 +32,17 @@ std::optional<__ptrace_syscall_info> stopped_call_of(pid_t thread) {
 
 }  // namespace
 
-Tracer::Tracer(const std::string& workspace) : files_(real_path(workspace)) {}
+Tracer::Tracer(const std::string& workspace, GiveUp give_up) : files_(real_path(workspace), std::move(give_up)) {}
 
-/// Whatever goes wrong in following a call, the job goes on. Only a conflict ends it, before that call can run.
-void Tracer::guarded(pid_t thread, const auto& work) {
+/// Whatever goes wrong in following a call, the job goes on.
+void Tracer::guarded(const auto& work) {
   try {
     work();
   } catch (const TracingConflict& conflict) {
-    in_the_way_ = true;  // First, as it is the death that wakes the supervisor.
-    ::kill(thread, SIGKILL);
-    observation_.coverage = Observation::Coverage::needs_tracing;
-    observation_.gap = conflict.what();
+    constexpr auto needs_tracing = Observation::Coverage::needs_tracing;
+    if (std::exchange(observation_.coverage, needs_tracing) != needs_tracing) {
+      observation_.gap = conflict.what();
+    }
   } catch (const std::exception& error) {
     note_gap(error.what());
   }
@@ -49,7 +50,7 @@ void Tracer::guarded(pid_t thread, const auto& work) {
 
 bool Tracer::probe(const std::string& path) {
   bool may_exist = true;
-  guarded(0, [&] { may_exist = files_.probe(path); });
+  guarded([&] { may_exist = files_.probe(path); });
   return may_exist;
 }
 
@@ -61,7 +62,7 @@ void Tracer::attach(pid_t process, Listener& listener) {
   }
 
   listener_ = &listener;
-  listener.hand_to([this](const Call& call) { guarded(call.thread, [&] { on_call(call); }); });
+  listener.hand_to([this](const Call& call) { guarded([&] { on_call(call); }); });
 }
 
 void Tracer::stop_listening() {
@@ -85,28 +86,28 @@ void Tracer::on_wait(pid_t thread, int status) {
   auto paused = listener_->pause();
   if (!WIFSTOPPED(status)) {
     files_.thread_ended(thread);
+    other_tracers_.thread_ended(thread);
     return;
   }
 
   const int event = status >> 16;
   const int signal = WSTOPSIG(status);
-  __ptrace_request resumption = PTRACE_CONT;
-  long delivered = 0;
+  Resumption resumption;
 
   if (event == PTRACE_EVENT_SECCOMP) {
-    guarded(thread, [&] { resumption = on_filter_stop(thread) ? PTRACE_SYSCALL : PTRACE_CONT; });
+    guarded([&] { resumption.request = on_filter_stop(thread) ? PTRACE_SYSCALL : PTRACE_CONT; });
   } else if (event != 0) {
     // Job control has stopped it, and it stays so until SIGCONT. Any other event is a new thread or its parent.
-    resumption = event == PTRACE_EVENT_STOP && signal != SIGTRAP ? PTRACE_LISTEN : PTRACE_CONT;
-  } else if (signal == result_stop_signal) {
-    guarded(thread, [&] { on_result_stop(thread); });
+    resumption.request = event == PTRACE_EVENT_STOP && signal != SIGTRAP ? PTRACE_LISTEN : PTRACE_CONT;
+  } else if (signal == call_stop_signal) {
+    guarded([&] { on_call_stop(thread); });
   } else {
-    guarded(thread, [&] { on_signal_stop(thread); });
-    delivered = signal;
+    guarded([&] { on_signal_stop(thread); });
+    resumption.signal = signal;
   }
 
   paused.unlock();
-  ::ptrace(resumption, thread, nullptr, delivered);
+  other_tracers_.resume(thread, resumption);
 }
 
 Observation Tracer::finish() {
@@ -126,11 +127,17 @@ bool Tracer::on_call(const Call& call) {
   switch (rule->effect) {
     case CallEffect::clone:
       if ((read_tracee_value<std::uint64_t>(call.thread, call.argument(0)).value_or(0) & CLONE_UNTRACED) != 0) {
-        throw TracingConflict("it uses ptrace");
+        throw TracingConflict("it starts a process that cannot be traced");
       }
       return false;
+    case CallEffect::untraced_clone:
+      other_tracers_.on_untraced_clone(call);
+      return false;
     case CallEffect::trace:
-      throw TracingConflict("it uses {}", rule->name);
+      other_tracers_.on_ptrace(call, listener_->is_started());
+      return false;
+    case CallEffect::second_listener:
+      throw TracingConflict("it uses a seccomp listener");
     case CallEffect::escape:
       throw Error("it calls {}", rule->name);
     default:
@@ -161,8 +168,14 @@ bool Tracer::on_filter_stop(pid_t thread) {
   return on_call(call);
 }
 
-void Tracer::on_result_stop(pid_t thread) {
-  if (const auto info = stopped_call_of(thread)) {
+void Tracer::on_call_stop(pid_t thread) {
+  const auto info = stopped_call_of(thread);
+  if (info && info->op == PTRACE_SYSCALL_INFO_ENTRY) {
+    Call call{.thread = thread, .number = static_cast<int>(info->entry.nr)};
+    std::ranges::copy(info->entry.args, call.arguments.begin());
+    other_tracers_.on_call_entry(call);
+  } else if (info) {
+    other_tracers_.on_call_result(thread);
     sockets_.on_result(thread, info->exit.rval);
   }
 }

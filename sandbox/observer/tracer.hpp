@@ -3,19 +3,19 @@
 
 #include <sys/types.h>
 
-#include <atomic>
 #include <string>
 
 #include "sandbox/observation.hpp"
 #include "sandbox/observer/file_calls.hpp"
 #include "sandbox/observer/listener.hpp"
+#include "sandbox/observer/other_tracers.hpp"
 #include "sandbox/observer/socket_calls.hpp"
 
 namespace assay {
 
 class Tracer {
  public:
-  explicit Tracer(const std::string& workspace);
+  Tracer(const std::string& workspace, GiveUp give_up);
   Tracer(const Tracer&) = delete;
   Tracer& operator=(const Tracer&) = delete;
 
@@ -33,23 +33,20 @@ class Tracer {
   /// For everything that `waitpid` reports.
   void on_wait(pid_t thread, int status);
 
-  /// The job cannot work while it is traced, and must be killed.
-  [[nodiscard]] bool is_in_the_way() const { return in_the_way_; }
-
   Observation finish();
 
  private:
   void stop_listening();
   bool on_call(const Call& call);
   bool on_filter_stop(pid_t thread);
-  void on_result_stop(pid_t thread);
+  void on_call_stop(pid_t thread);
   void on_signal_stop(pid_t thread);
-  void guarded(pid_t thread, const auto& work);
+  void guarded(const auto& work);
 
   FileCalls files_;
   SocketCalls sockets_{files_};
+  OtherTracers other_tracers_;
   Listener* listener_ = nullptr;  ///< Its thread shares all else with ours.
-  std::atomic<bool> in_the_way_ = false;
   Observation observation_;
 };
 

@@ -16,13 +16,6 @@
 namespace assay {
 namespace {
 
-/// Most trees are gone this soon after their group's TERM or their leader's exit, and then /proc need not be read. It
-/// also lets the `tee` of `command > >(tee log)` finish.
-constexpr std::chrono::milliseconds settling_time{50};
-
-/// A process may fork between our finding and killing it.
-constexpr std::chrono::milliseconds kill_interval{10};
-
 /// Each process under the number of its parent.
 std::multimap<pid_t, Relative> read_process_table() {
   std::multimap<pid_t, Relative> table;
@@ -73,67 +66,6 @@ std::vector<Relative> find_descendants(const std::function<bool(pid_t)>& spared)
   }
   found.erase(found.begin());
   return found;
-}
-
-bool Ending::signal_group(int signal) const {
-  return !leader_reaped_ && ::kill(-leader_, signal) == 0;
-}
-
-void Ending::begin() {
-  if (stage_ == Stage::running) {
-    stage_ = Stage::settling;
-    next_step_ = Instant::clock::now() + settling_time;
-    stage_end_ = Instant::clock::now() + termination_grace;
-  }
-}
-
-void Ending::terminate() {
-  if (stage_ == Stage::running) {
-    group_terminated_ = signal_group(SIGTERM);
-    signal_group(SIGCONT);
-    begin();
-  }
-}
-
-void Ending::kill() {
-  if (stage_ != Stage::killed) {
-    stage_ = Stage::killed;
-    next_step_ = Instant::clock::now() + (signal_group(SIGKILL) ? kill_interval : std::chrono::milliseconds(0));
-    stage_end_ = next_step_ + termination_grace;
-  }
-}
-
-void Ending::leader_was_reaped() {
-  leader_reaped_ = true;
-  begin();
-}
-
-std::optional<Instant> Ending::deadline() const {
-  return stage_ == Stage::running ? std::nullopt : std::optional(next_step_);
-}
-
-bool Ending::advance() {
-  if (stage_ == Stage::running || Instant::clock::now() < next_step_) {
-    return true;
-  }
-  if (stage_ == Stage::terminated) {
-    kill();
-    return true;
-  }
-
-  const bool last_try = stage_ == Stage::killed && Instant::clock::now() > stage_end_;
-  for (const Relative& relative : find_descendants()) {
-    if (stage_ == Stage::killed) {
-      ::kill(relative.id, SIGKILL);
-    } else if (!group_terminated_ || relative.group != leader_) {
-      ::kill(relative.id, SIGTERM);
-      ::kill(relative.id, SIGCONT);
-    }
-  }
-
-  next_step_ = stage_ == Stage::killed ? Instant::clock::now() + kill_interval : stage_end_;
-  stage_ = std::max(stage_, Stage::terminated);
-  return !last_try;
 }
 
 }  // namespace assay

@@ -1,11 +1,10 @@
-// A subreaper's children and descendants: hearing of their exits, finding them, and ending them.
+// A subreaper's children and descendants: hearing of their exits, and finding them.
 #pragma once
 
 #include <sys/types.h>
 
 #include <chrono>
 #include <functional>
-#include <optional>
 #include <vector>
 
 #include "support/descriptor.hpp"
@@ -40,36 +39,5 @@ struct Relative {
 /// All our descendants, less the children that `spared` names and theirs. It reads all of /proc, so no job that ends
 /// tidily ever comes here.
 std::vector<Relative> find_descendants(const std::function<bool(pid_t)>& spared = {});
-
-/// The way from TERM to KILL for the job whose first process, and process group, is `leader`.
-class Ending {
- public:
-  explicit Ending(pid_t leader) : leader_(leader) {}
-
-  void terminate();
-  void kill();
-
-  /// What it leaves behind is terminated too.
-  void leader_was_reaped();
-
-  /// When `advance` next has something to do.
-  [[nodiscard]] std::optional<Instant> deadline() const;
-
-  /// Returns false if processes are left that KILL does not end: another user's, or stuck in the kernel.
-  bool advance();
-
- private:
-  enum class Stage : std::uint8_t { running, settling, terminated, killed };
-
-  void begin();
-  bool signal_group(int signal) const;
-
-  pid_t leader_;
-  bool leader_reaped_ = false;  ///< From then on, its number may become somebody else's.
-  bool group_terminated_ = false;
-  Stage stage_ = Stage::running;
-  Instant next_step_;
-  Instant stage_end_;
-};
 
 }  // namespace assay

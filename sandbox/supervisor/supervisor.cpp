@@ -5,9 +5,10 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "sandbox/observer/tracer.hpp"
-#include "sandbox/supervisor/family.hpp"
+#include "sandbox/supervisor/ending.hpp"
 #include "sandbox/supervisor/first_process.hpp"
 #include "sandbox/supervisor/relay.hpp"
 #include "support/encoding.hpp"
@@ -36,7 +37,7 @@ class Supervision {
         children_(children),
         leases_(inbox.take_descriptors()),
         relay_(socket, order.terminal),
-        tracer_(order.observe ? std::make_unique<Tracer>(order.root) : nullptr),
+        tracer_(order.observe ? std::make_unique<Tracer>(order.root, [this] { return is_told_to_end(); }) : nullptr),
         first_(order, relay_.job_ends(), tracer_.get()),
         ending_(first_.id()) {}
 
@@ -46,16 +47,24 @@ class Supervision {
       await_events();
     }
 
+    is_over_ = true;
     leases_.clear();
     relay_.drain();
     return {.code = code_,
             .error = first_reaped_ ? first_.conclude() : std::string(),
-            .observation = tracer_ ? std::optional(tracer_->finish()) : std::nullopt};
+            .observation = tracer_ ? std::optional(tracer_->finish()) : std::nullopt,
+            .cut_short = ending_.cut_short()};
   }
 
   [[nodiscard]] bool all_gone() const { return all_gone_; }
 
  private:
+  /// For any thread, and also while ours is busy. During a job the socket brings only the order to end it, or closes.
+  [[nodiscard]] bool is_told_to_end() const {
+    pollfd source{.fd = socket_, .events = POLLIN};
+    return is_over_ || ::poll(&source, 1, 0) > 0;
+  }
+
   void await_events() {
     const auto [out, err, room] = relay_.interests();
     std::array sources{pollfd{.fd = children_.descriptor(), .events = POLLIN},
@@ -67,18 +76,20 @@ class Supervision {
       reap();
     }
     if (sources[1].revents != 0) {
+      is_over_ = true;
       listening_ = inbox_.receive(socket_);
       obey();
     }
     relay_.advance(std::span(sources).last<3>());
 
-    if (!listening_ || (tracer_ && tracer_->is_in_the_way())) {
+    if (!listening_) {
       ending_.kill();
     }
   }
 
   void obey() {
     while (const auto message = inbox_.next()) {
+      is_over_ = true;
       if (message->kind == MessageKind::terminate) {
         ending_.terminate();
       } else {
@@ -110,6 +121,7 @@ class Supervision {
   int socket_;
   Inbox& inbox_;
   const ChildEvents& children_;
+  std::atomic<bool> is_over_ = false;  ///< The job has ended, or is to be ended.
   std::vector<Descriptor> leases_;
   Relay relay_;
   std::unique_ptr<Tracer> tracer_;

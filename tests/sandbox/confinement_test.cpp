@@ -74,6 +74,18 @@ TEST_CASE("an ordinary user's jobs are observed without namespaces or a listener
   CHECK(doctor_check(run_confined(rig, calls, "doctor"), "observation")["works"] == true);
 }
 
+TEST_CASE("an ordinary user's sanitized test runs once and is stored, with or without a listener") {
+  SandboxRig rig;
+  copy_assay_beside(rig);
+  rig.compile("checked", "int main(void) { return 0; }", "-fsanitize=address");
+  rig.configure_build("./checked");
+  rig.drop_privileges();
+  const std::string calls = GENERATE("unshare", "listener");
+
+  CHECK(run_confined(rig, calls, "run")["jobs"][0]["cache"]["stored"] == true);
+  CHECK(rig.executions() == 1);
+}
+
 TEST_CASE("where observation is forbidden a job runs once and is not stored") {
   SandboxRig rig;
   copy_assay_beside(rig);

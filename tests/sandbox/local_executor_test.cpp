@@ -190,6 +190,26 @@ TEST_CASE("TERM reaches another session, and KILL follows for what ignores it") 
   CHECK(watch.elapsed() >= std::chrono::seconds(5));
 }
 
+TEST_CASE("the hashing of a huge file does not hold up a command's end") {
+  SandboxRig rig;
+  rig.sh("truncate -s 1T huge");
+  auto process = rig.begin(observed_if(true, rig.shell("echo $PPID > supervisor; echo >> huge; sleeper")));
+  wait_until("the hashing", [&] {
+    return rig.sh("ls -l /proc/$(cat supervisor)/fd; true").find(rig.path("huge")) != std::string::npos;
+  });
+  const pid_t supervisor = std::stoi(rig.read("supervisor"));
+
+  SECTION("when it is terminated or killed") {
+    GENERATE(true, false) ? process->terminate() : process->kill();
+    const Sighting seen{rig.root(), {}, rig.await_end(*process).exit.observation.value()};
+    CHECK_FALSE(seen.at("huge").content);
+  }
+  SECTION("when it is dropped") {
+    process.reset();
+    CHECK_NOTHROW(wait_until("the supervisor's end", [&] { return !is_alive(supervisor); }));
+  }
+}
+
 TEST_CASE("a command whose output nobody reads can still be ended") {
   SandboxRig rig;
   const auto process = rig.begin(rig.shell("sleeper & yes"));

@@ -209,6 +209,37 @@ open("twin1"); open("twin2"); os.unlink("twin1"); os.unlink("twin2"))");
   CHECK(seen.at("twin2").content == sha256("t"));
 }
 
+TEST_CASE("what the job does under one name of a file leaves its other names stable") {
+  SandboxRig rig;
+  rig.sh("printf old > a; for name in b c d e read; do ln a $name; done");
+  wait_until("the file's ageing", [&] { return !status_of(rig.path("a")).is_fresh(wall_clock_ns()); });
+  const auto seen = rig.observe_python(R"(
+os.stat("b"); os.stat("c"); open("read")
+os.link("a", "new"); os.stat("d"); os.unlink("new"); os.unlink("e"); os.unlink("d")
+open("b", "a").write("er"); os.unlink("c"))");
+
+  for (const char* name : {"a", "b", "c", "d", "e", "read"}) {
+    INFO(name);
+    CHECK(seen.at(name).content == sha256("old"));
+    CHECK_FALSE(seen.at(name).unstable);
+  }
+}
+
+TEST_CASE("somebody else's write to a file with several names is unstable") {
+  SandboxRig rig;
+  rig.sh("printf old > a; ln a b");
+  Launch launch = rig.shell("cat b; rm a; " + rig.gate("go").command() + "; rm b");
+  launch.observe = true;
+  const auto process = rig.begin(launch);
+  rig.gate("go").await_arrivals();
+  rig.sh("printf er >> b");
+  rig.gate("go").open();
+  const Sighting seen{rig.root(), {}, rig.await_end(*process).exit.observation.value()};
+
+  CHECK_FALSE(seen.at("a").unstable);
+  CHECK(seen.at("b").unstable);
+}
+
 TEST_CASE("a program's interpreter, loader and search are observed") {
   SandboxRig rig;
   rig.compile("inner", "int main(void) { return 0; }");

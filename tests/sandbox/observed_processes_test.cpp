@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "sandbox/observer/filter.hpp"
 #include "tests/sandbox/sandbox_rig.hpp"
 
 namespace assay::test {
@@ -90,15 +91,62 @@ TEST_CASE("what cannot be followed leaves the observation incomplete and the job
 #endif
 }
 
-TEST_CASE("a job that needs ptrace is ended at once") {
+TEST_CASE("a sanitized program is observed in full, and finds its leaks and no others") {
   SandboxRig rig;
-  const auto conflict = Observation::Coverage::needs_tracing;
-  CHECK(rig.observe_python("libc.ptrace(0, 0, 0, 0); open('after', 'w')", conflict).observation.gap ==
-        "it uses ptrace");
-  CHECK_FALSE(rig.exists("after"));
+  rig.write("checked.c", R"(
+    #include <pthread.h>
+    #include <sanitizer/lsan_interface.h>
+    #include <stdlib.h>
+    #include <sys/socket.h>
+    #include <sys/un.h>
+    #include <errno.h>
+    #include <unistd.h>
+    static pthread_barrier_t started;
+    static void* hold(void* busy) {
+      void* volatile only_on_this_stack = malloc(7);
+      struct sockaddr_un nobody = {AF_UNIX, "nobody"};
+      int client = socket(AF_UNIX, SOCK_STREAM, 0);
+      pthread_barrier_wait(&started);
+      while (only_on_this_stack) {
+        if (!busy) pause();
+        if (access("checked", F_OK) != 0) _exit(50);
+        if (connect(client, (void*)&nobody, sizeof nobody) == 0 || errno != ENOENT) _exit(51);
+      }
+      return 0;
+    }
+    int main(int count, char** words) {
+      pthread_t thread;
+      pthread_barrier_init(&started, 0, 4);
+      for (int at = 0; at < 3; ++at) pthread_create(&thread, 0, hold, at ? words : 0);
+      pthread_barrier_wait(&started);
+      for (int at = 0; at < 5; ++at) if (__lsan_do_recoverable_leak_check()) return 52;
+      for (int at = 0; count > 1 && at < 100; ++at) words[1] = malloc(11);
+      return access("after", F_OK) == 0;
+    })");
+  rig.sh(GENERATE(as<std::string>(), "gcc", "clang") + " -fsanitize=address -pthread checked.c -o checked");
 
-  rig.compile("checked", "int main(void) { return 0; }", "-fsanitize=leak");
-  CHECK(rig.observe("./checked; sleeper", conflict).observation.gap == "it uses ptrace");
+  const auto seen = rig.observe("./checked; echo $?; ./checked leak 2> report; echo $?");
+  CHECK(seen.out == "0\n1\n");
+  CHECK(seen.facts("after") == "missing consulted");
+  CHECK_THAT(rig.read("report"), Contains("detected memory leaks"));
+  CHECK_THAT(rig.read("report"), !Contains(" 7 byte"));
+}
+
+TEST_CASE("a debugger gets its thread where there is a listener, and the job goes on either way") {
+  SandboxRig rig;
+  const std::string attach = GENERATE(
+      "child = os.fork()\nif child == 0: os._exit(open('seen', 'w') and libc.ptrace(0, 0, 0, 0) != 0)\n"
+      "works = os.waitpid(child, 0)[1] == 0",
+      "gate, opener = os.pipe(); open('seen', 'w'); child = os.fork()\n"
+      "if child == 0: os.read(gate, 1); os._exit(0)\n"
+      "works = libc.ptrace(0x4206, child, 0, 0) == 0; os.write(opener, b'!'); os.wait()");
+  const auto seen =
+      rig.observe_python(attach + "\nprint(works); open('after', 'w')", Observation::Coverage::needs_tracing);
+
+  CHECK(seen.out == (interceptions().front() == Interception::notification ? "True\n" : "False\n"));
+  CHECK(seen.observation.gap == "it uses ptrace");
+  CHECK(seen.at("seen").written);
+  CHECK(seen.at("after").written);
 }
 
 TEST_CASE("a setuid program is a conflict only if it would change the user") {
@@ -111,8 +159,10 @@ TEST_CASE("a setuid program is a conflict only if it would change the user") {
   if (is_root) {
     rig.sh("cp /bin/true other; chown 65534 other; chmod u+s other");
   }
-  const auto seen = rig.observe(is_root ? "./other" : "su --help", Observation::Coverage::needs_tracing);
+  const auto seen =
+      rig.observe(is_root ? "./other; : > after" : "su --help; : > after", Observation::Coverage::needs_tracing);
   CHECK_THAT(seen.observation.gap, Contains("changes privileges"));
+  CHECK(seen.at("after").written);
 }
 
 }  // namespace assay::test

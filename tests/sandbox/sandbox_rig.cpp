@@ -109,7 +109,7 @@ Sighting SandboxRig::observe(const std::string& command, Observation::Coverage c
   REQUIRE(executed.exit.observation);
   INFO(executed.exit.observation->gap);
   REQUIRE(executed.exit.observation->coverage == coverage);
-  REQUIRE((executed.exit.code == 0 || coverage == Observation::Coverage::needs_tracing));
+  REQUIRE(executed.exit.code == 0);
   return {root(), executed.out, *executed.exit.observation};
 }
 
