@@ -1,218 +1,225 @@
+// The steps before a cached job runs. Those after it are in cached_job_record.cpp.
+
 #include "cache/cached_job.hpp"
 
-#include "cache/outputs/restore.hpp"
-#include "cache/refused.hpp"
+#include "cache/outputs/emptying.hpp"
+#include "cache/rules/words.hpp"
 #include "support/text.hpp"
 
 namespace assay {
 namespace {
 
-constexpr const char* trust_the_lists = "to cache it by its declared inputs alone, set cache.observe: false";
-
-CacheReport report_of(const Refused& refused, CacheStatus status) {
-  return {.status = status, .reason = refused.what(), .refusal = refused.kind()};
+CacheReport failure_to_restore(const Error& error) {
+  return {.status = CacheStatus::miss, .reason = fmt::format("it could not be restored: {}", error.what())};
 }
 
-Refused tracing_refusal(const std::string& gap) {
-  return {Refusal::needs_tracing, "it cannot be observed, as {}; {}", printable(gap), trust_the_lists};
+/// Only a dry run takes it, for the sake of its overlay.
+std::unique_lock<std::mutex> take_turn(CacheContext& context) {
+  return context.options.read_only ? std::unique_lock(context.one_at_a_time) : std::unique_lock<std::mutex>();
 }
 
 }  // namespace
 
-Lookup CachedJob::look_up(Effort effort) {
-  outset_.reset();
-  refusal_.reset();
-  if (subject_.context.options.use == CacheUse::none) {
-    return {};
-  }
-
+bool CachedJob::may_restore() {
   try {
-    return search(effort);
+    return context().options.use == CacheUse::normal && !context().store.heads(job().name).empty();
+  } catch (const Error&) {
+    return true;  // The look-up meets the same fault, and reports it.
+  }
+}
+
+std::optional<OtherRun> CachedJob::claim() {
+  auto other = context().options.read_only ? std::nullopt : context().claims.take(job().name);
+  if (other) {
+    context().forget_disk();  // The other run is changing it.
+  }
+  return other;
+}
+
+void CachedJob::release() {
+  start_.reset();
+  found_.reset();
+  context().claims.release(job().name);
+}
+
+std::string CachedJob::last_refusal() const {
+  return recall_footprint(context().store, context().plan.root, job().name).refusal;
+}
+
+void CachedJob::survey_footprint() {
+  start_->footprint = {};
+  Footprint footprint = recall_footprint(context().store, context().plan.root, job().name);
+  survey(scope_.disk, footprint);
+  start_->footprint = std::move(footprint);
+  is_surveyed_ = true;
+}
+
+Lookup CachedJob::look_up(Effort effort) {
+  const auto turn = take_turn(context());
+  start_.emplace();
+  found_.reset();
+  refusal_.reset();
+  is_surveyed_ = false;
+
+  const bool is_off = context().options.use == CacheUse::none;
+  try {
+    Lookup found = search(effort);
+    return is_off ? Lookup() : std::move(found);
   } catch (const Refused& refused) {
-    outset_.reset();
-    refusal_ = report_of(refused, CacheStatus::refused);
+    refusal_ = refused.report(CacheStatus::refused);
     differences_ = {refused.what()};
-    return {.report = *refusal_};
+    return {.report = is_off ? CacheReport() : *refusal_};
+  } catch (const Error& error) {
+    refusal_ = Refused(Refusal::store_failed, "its look-up failed: {}", error.what()).report(CacheStatus::miss);
+    return {.report = is_off ? CacheReport() : failure_to_restore(error)};
   }
 }
 
 Lookup CachedJob::search(Effort effort) {
-  const DeclaredKey& key = outset_.emplace(Outset{.key = make_key(subject_)}).key;
-  unmatched_inputs_ = key.inputs.unmatched;
-  if (subject_.context.options.use == CacheUse::refresh) {
+  const DeclaredKey& key = start_->key = make_key(scope_);
+  for (const std::string& glob : key.inputs.unmatched) {
+    context().warnings.add(fmt::format("{}: the input {} names no file", printable(job().name), printable(glob)));
+  }
+
+  survey_footprint();
+  if (context().options.use != CacheUse::normal) {
+    if (context().options.use == CacheUse::refresh) {
+      forced_past_ = matching_heads(scope_, key, start_->footprint);
+    }
     return {.report = {.status = CacheStatus::miss, .reason = "--force was given"}};
   }
 
-  SearchResult result = search_and_restore(subject_, key, effort);
+  SearchResult result = find_result(scope_, key, start_->footprint, effort);
+  differences_ = std::move(result.differences);
   if (result.found) {
-    return accept(std::move(*result.found));
+    found_ = std::move(result.found);
+    Entry& entry = found_->entry;
+    const std::string log_file = entry.log.blob ? context().store.blobs().path_of(entry.log.blob->id) : "";
+    return {.report = {.status = CacheStatus::hit},
+            .hit = Hit{std::move(found_->log), log_file, entry.duration, std::move(entry.problems),
+                       found_->plan.changes_files()}};
   }
 
-  if (const auto gap =
-          subject_.rules.observe ? subject_.context.store.memo<std::string>(tracing_memo_name()) : std::nullopt;
-      gap && !gap->empty()) {
+  if (const auto gap = scope_.rules.observe ? tracing_gap() : std::nullopt) {
     throw tracing_refusal(*gap);
   }
-  differences_ = std::move(result.differences);
   return {.report = {.status = CacheStatus::miss, .reason = summarise(differences_)}};
 }
 
-Lookup CachedJob::accept(Found found) {
-  CacheContext& context = subject_.context;
-  Entry& entry = found.entry;
-  outset_.reset();
-  differences_.clear();
-  note_product(&entry);
-  head_ = found.head;
-
-  const std::string log_file = entry.log.blob ? context.store.blobs().path_of(entry.log.blob->id) : "";
-  context.store.note_hit(found.head, entry.duration);
-  context.store.note_latest(
-      context.plan.root, subject_.job.name,
-      {.exit_code = 0, .duration = entry.duration, .restored = true, .log = std::move(entry.log)});
-
-  return {.report = {.status = CacheStatus::hit},
-          .hit = Hit{std::move(found.log), log_file, entry.duration, std::move(entry.problems)}};
-}
-
-bool CachedJob::prepare() {
-  subject_.context.neighbours.note_start(subject_.index);
+std::optional<CacheReport> CachedJob::restore() {
+  const auto turn = take_turn(context());
+  Found found = std::move(found_.value());
+  found_.reset();
 
   try {
-    std::vector<Seen> bystanders = empty_outputs(subject_);
-    if (outset_) {
-      outset_->bystanders = std::move(bystanders);
-    }
-  } catch (const Refused& refused) {
-    refusal_ = report_of(refused, CacheStatus::refused);
+    put_in_place(found);
   } catch (const Error& error) {
-    refusal_ = report_of(Refused(Refusal::unstorable_output, "its outputs could not be emptied: {}", error.what()),
-                         CacheStatus::refused);
+    context().forget_disk();
+    is_surveyed_ = false;
+    return failure_to_restore(error);
   }
-  return outset_ && !refusal_ && subject_.rules.observe;
+
+  Entry& entry = found.entry;
+  Encoder product;
+  for (std::size_t at = 0; at < entry.outputs.size(); ++at) {
+    add_to_product(product, entry.outputs[at].path, entry.outputs[at].state, entry.details->traits[at]);
+  }
+  context().products[scope_.index] = sha256(product.take());
+
+  head_ = found.head;
+  context().store.note_hit(found.head, entry.duration);
+  context().store.note_latest(
+      context().plan.root, job().name,
+      {.exit_code = 0, .duration = entry.duration, .restored = true, .log = std::move(entry.log)});
+  return std::nullopt;
 }
 
-std::string CachedJob::tracing_memo_name() const {
-  return encode(std::string_view("needs tracing"), subject_.job.name, subject_.job.argv, subject_.job.dir);
-}
-
-void CachedJob::needs_tracing(const std::string& gap) {
-  refusal_ = report_of(tracing_refusal(gap), CacheStatus::miss);
-  subject_.context.store.note_memo(tracing_memo_name(), encode(gap));
-}
-
-CacheReport CachedJob::record(const Execution& execution, const std::optional<StoredLog>& log) {
-  CacheContext& context = subject_.context;
-  CacheReport report = execution.result.cache;
-  const bool passed = execution.result.state == JobState::passed;
-
-  std::optional<Trace> trace;
-  if (execution.observation) {
-    trace.emplace(subject_, *execution.observation);
-    context.neighbours.note_end(subject_.index, trace->footprint());
-  }
-
-  if (passed && report.status != CacheStatus::off) {
-    try {
-      if (refusal_) {
-        report = *refusal_;
-      } else {
-        store(execution, log, trace ? &*trace : nullptr);
-        report.stored = true;
-      }
-    } catch (const Refused& refused) {
-      report = report_of(refused, report.status);
-    } catch (const Error& error) {
-      report = report_of(Refused(Refusal::store_failed, "it could not be stored: {}", error.what()), report.status);
-    }
-  }
-
-  if (passed && !report.stored && report.status != CacheStatus::off) {
-    note_product(nullptr);
-  }
-  outset_.reset();
-  return report;
-}
-
-void CachedJob::refuse_untrusted(const Execution& execution) const {
-  if (execution.result.flaky()) {
-    throw Refused(Refusal::flaky, "it is flaky: it passed only on attempt {}", execution.result.attempts);
-  }
-  if (const auto clash = subject_.context.neighbours.clash_of(subject_.index)) {
-    throw Refused(Refusal::shared_output, "{}", *clash);
-  }
-  if (!subject_.rules.observe && !execution.observation) {
+void CachedJob::put_in_place(Found& found) {
+  CacheContext& context = this->context();
+  const Entry& entry = found.entry;
+  const Footprint& earlier = start_->footprint;
+  const bool changes_files = found.plan.changes_files();
+  if (context.options.read_only) {
+    pretend(context.overlay, entry, found.plan);
+    context.forget_disk();
     return;
   }
 
-  const std::optional<Observation>& observation = execution.observation;
-  if (!observation || observation->coverage != Observation::Coverage::complete) {
-    throw Refused(Refusal::unobserved, "it was not fully observed: {}; {}",
-                  observation ? printable(observation->gap) : "its executor cannot observe", trust_the_lists);
+  if (!scope_.rules.outputs) {
+    context.neighbours.note_restore(scope_.index, entry.outputs, changes_files);
   }
-  if (!observation->connections.empty() && !subject_.rules.network) {
-    throw Refused(Refusal::connection,
-                  "it talked to {}, so something went unseen; set cache.network: true if that cannot change its result",
-                  printable(observation->connections.front()));
+  if (!changes_files && earlier.as_remembered && earlier.basis.entry == found.head.id && earlier.refusal.empty()) {
+    return;
+  }
+
+  context.makers.note_start(scope_.index);
+  const bool changes_packages = std::ranges::any_of(entry.outputs, may_be_shared, &Output::path) ||
+                                std::ranges::any_of(found.plan.removals, may_be_shared, &MadeFile::path);
+  Footprint footprint{.files = carry_out(scope_, earlier, entry, std::move(found.plan)),
+                      .may_empty = entry.details->may_empty};
+  footprint.basis = {.settings = settings_of(start_->key, entry.details->conditions.variables),
+                     .is_known = lists_declared_inputs(scope_, start_->key, footprint.files),
+                     .is_sound = !entry.details->is_exact,
+                     .names_root = !entry.manifest.bound_root.empty(),
+                     .entry = found.head.id};
+  remember_footprint(context.store, context.plan.root, job().name, footprint);
+  context.makers.note_end(scope_.index, footprint.files);
+
+  if (changes_files) {
+    context.tool_outputs.forget();
+    context.programs.forget();
+  }
+  if (changes_files && changes_packages) {
+    context.section_verdicts.forget();
   }
 }
 
-void CachedJob::store(const Execution& execution, const std::optional<StoredLog>& log, Trace* trace) {
-  CacheStore& store = subject_.context.store;
-  refuse_untrusted(execution);
-  if (!outset_ || !log) {
-    throw Error("{}", log ? "its look-up failed" : "its log could not be written");
-  }
+/// The sources that it will read are not known yet, so the last run and the last result stand in.
+void CachedJob::learn_names() {
+  CacheStore& store = context().store;
+  const Basis& basis = start_->footprint.basis;
+  start_->earlier = basis.entry ? store.entry(*basis.entry) : std::nullopt;
+  start_->command_names = names_in_command(job(), context().plan.root);
 
-  std::vector<NewEntry> fresh;
-  fresh.push_back(make_entry(subject_, *outset_, execution, *log, trace));
-  if (subject_.context.options.use == CacheUse::refresh) {
-    store.note_memo(tracing_memo_name(), encode(std::string()));
+  NameHashes names = start_->command_names;
+  add_names(names, basis.conditions.names);
+  if (start_->earlier) {
+    add_names(names, start_->earlier->details->conditions.names);
+  } else if (const std::vector<EntryHead> heads = store.heads(job().name); !heads.empty()) {
+    const std::optional<Entry> latest = store.entry(heads.front().id);
+    add_names(names, latest && latest->details ? latest->details->conditions.names : NameHashes());
   }
-
-  const EntryHead head = store.add(fresh).front();
-  if (head.size > store.limits().max_size / 2 && !store.entry(head.id)) {
-    throw Refused(Refusal::too_large, "it does not fit into cache.max_size; raise that");
-  }
-
-  head_ = head;
-  is_stored_ = true;
-  note_product(&fresh.front().entry);
+  start_->variables.merge(context().variables.reaching(job(), names));
 }
 
-/// The same files give the same product, whether or not they could be stored.
-void CachedJob::note_product(const Entry* entry) {
-  Encoder files;
-  if (entry != nullptr && entry->manifest.bystanders.empty()) {
-    for (const Output& output : entry->outputs) {
-      files(output.path, output.state);
+Preparation CachedJob::prepare() {
+  UncachedJob::prepare();
+  context().neighbours.note_start(scope_.index);
+  const bool observe = scope_.rules.observe && !tracing_gap();
+
+  try {
+    if (!is_surveyed_) {
+      survey_footprint();
     }
-  } else if (subject_.rules.outputs) {
-    try {
-      Scan left = subject_.scan_outputs();
-      read_contents(subject_.disk, left);
-      for (const Seen& file : left.files) {
-        files(file.path, file.state);
-      }
-    } catch (const Error&) {
-      files(random_bytes(16));
+    is_surveyed_ = false;
+    learn_names();
+
+    Footprint& footprint = start_->footprint;
+    if (lacked_variable_ || lies_mostly_in_outputs(scope_, footprint.files) || was_partly_cleaned(footprint)) {
+      empty_if_safe(scope_, footprint);
     }
-  } else {
-    files(random_bytes(16));  // Unknown, and so unlike any other.
+    if (!observe || scope_.rules.network) {
+      read_contents(scope_.disk, start_->outputs.emplace(scope_.scan_outputs()));
+    }
+  } catch (const Refused& refused) {
+    start_->outputs.reset();
+    refusal_ = refused.report(CacheStatus::refused);
+  } catch (const Error& error) {
+    start_->outputs.reset();
+    refusal_ = Refused(Refusal::unstorable_output, "its outputs could not be emptied: {}", error.what())
+                   .report(CacheStatus::refused);
   }
-
-  subject_.context.products[subject_.index] = sha256(files.take());
-}
-
-std::optional<CacheReport> CachedJob::retract_if_spoiled() {
-  const auto clash = is_stored_ ? subject_.context.neighbours.clash_of(subject_.index) : std::nullopt;
-  if (!clash || !head_) {
-    return std::nullopt;
-  }
-
-  subject_.context.store.remove(*head_);
-  head_.reset();
-  return CacheReport{.status = CacheStatus::miss, .reason = *clash, .refusal = Refusal::shared_output};
+  return {observe, start_->variables};
 }
 
 }  // namespace assay

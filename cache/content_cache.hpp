@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include "cache/look_up/differences.hpp"
 #include "cache/options.hpp"
 #include "cache/result_cache.hpp"
 
@@ -18,25 +19,20 @@ class ContentCache : public ResultCache {
   ContentCache(const Workspace& workspace, const Plan& plan, CacheOptions options, const Environment& caller);
   ~ContentCache() override;
 
-  std::optional<Duration> estimate(JobIndex job) override;
-  bool may_restore(JobIndex job) override;
-  bool claim(JobIndex job) override;
-  void release(JobIndex job) override;
-  Lookup look_up(JobIndex job) override;
-  bool prepare(JobIndex job) override;
-  void needs_tracing(JobIndex job, const std::string& gap) override;
+  JobCache& of(JobIndex job) override;
   std::string new_log_path() override;
-  CacheReport record(JobIndex job, Execution execution) override;
   std::vector<Notice> take_notices() override;
+  void cancel() override;
   void finish(RunReport& report) override;
 
   struct Explanation {
     CacheReport report;
     std::vector<std::string> differences;  ///< All of them, from the nearest entry.
+    std::string last_refusal;              ///< Why its last pass was not stored, if it was not.
   };
 
-  /// A thorough look-up, for a dry run. The job's needs have been looked up before.
-  Explanation explain(JobIndex job);
+  /// For a dry run. The job's needs have been explained before.
+  Explanation explain(JobIndex index, Effort effort);
 
   CacheStore& store();
 

@@ -14,7 +14,9 @@ std::vector<Entry> recent_entries(CacheStore& store, const Job& job) {
   std::vector<Entry> entries;
   for (const EntryHead& head : store.heads(job.name)) {
     if (auto entry = entries.size() < most ? store.entry(head.id) : std::nullopt) {
-      entries.push_back(std::move(*entry));
+      if (entry->details) {
+        entries.push_back(std::move(*entry));
+      }
     }
   }
   return entries;
@@ -58,6 +60,16 @@ std::optional<std::vector<std::string>> observed_inputs(CacheStore& store, const
     }
   }
   return std::vector(paths.begin(), paths.end());
+}
+
+bool may_depend_on(CacheStore& store, const Job& job, std::string_view path) {
+  const std::vector<Entry> entries = recent_entries(store, job);
+  return entries.empty() || std::ranges::any_of(entries, [&](const Entry& entry) {
+           return std::ranges::any_of(entry.manifest.sections, [&](const Digest& id) {
+             const auto bytes = store.encoded_section(id);
+             return !bytes || find_by_path(decode<Section>(*bytes).facts, path) != nullptr;
+           });
+         });
 }
 
 std::vector<std::string> recorded_outputs(CacheStore& store, const Job& job) {

@@ -7,8 +7,12 @@
 #include <array>
 
 #include "jobs/glob.hpp"
+#include "jobs/tool_patterns.hpp"
 #include "sandbox/program.hpp"
+#include "sandbox/secrets.hpp"
+#include "support/file_status.hpp"
 #include "support/paths.hpp"
+#include "support/text.hpp"
 
 namespace assay {
 namespace {
@@ -34,18 +38,32 @@ constexpr auto keyed_places = std::to_array<std::string_view>({
 constexpr auto unkeyed_variables = std::to_array<std::string_view>({
     "HOME", "TMPDIR", "USER", "LOGNAME", "SHELL", "TERM", "COLORTERM", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR",
     "XDG_STATE_HOME"});
+
+/// Places that count only when they are not the usual ones.
+constexpr auto usual_places = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"XDG_CACHE_HOME", "<home>/.cache"}, {"XDG_STATE_HOME", "<home>/.local/state"}});
+
+/// A shell sets these anew.
+constexpr auto shell_variables = std::to_array<std::string_view>({"_", "OLDPWD", "PWD", "SHLVL"});
 // clang-format on
 
 bool is_named_in(const auto& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-bool is_matched_in(const std::vector<std::string>& patterns, const std::string& name) {
-  return std::ranges::any_of(patterns, [&](const std::string& pattern) { return name_matches(pattern, name); });
+bool is_excluded_in(const std::vector<std::string>& patterns, std::string_view name) {
+  return std::ranges::any_of(patterns, [&](std::string_view pattern) {
+    return pattern.starts_with('!') && name_matches(pattern.substr(1), name);
+  });
 }
 
 bool is_keyed_base(std::string_view name) {
   return name.starts_with("LC_") || is_named_in(keyed_settings, name) || is_named_in(keyed_places, name);
+}
+
+/// A name that looks like a secret never reaches a job by itself.
+bool is_passed_for_tools(const CacheRules& rules, std::string_view name) {
+  return is_obeyed_by_tools(name) && !looks_like_secret(name) && !is_excluded_in(rules.env, name);
 }
 
 /// A name spelled out counts for more than a pattern, so `pass_env: ["*"]` takes nothing out of the key.
@@ -53,7 +71,29 @@ bool is_keyed_for(const CacheRules& rules, const std::string& name) {
   if (is_named_in(rules.pass_env, name)) {
     return is_named_in(rules.env, name);
   }
-  return is_keyed_base(name) || is_matched_in(rules.env, name);
+  return is_keyed_base(name) || is_matched_in(rules.env, name) || is_passed_for_tools(rules, name);
+}
+
+bool reaches_cached_job(const CacheRules& rules, const std::string& name) {
+  return is_keyed_for(rules, name) || is_named_in(unkeyed_variables, name) || is_matched_in(rules.pass_env, name);
+}
+
+bool is_launch_folder(std::string_view folder) {
+  const std::vector<std::string_view> programs = programs_of_launch_folder(folder);
+  return !programs.empty() && status_of(std::string(folder)).kind == FileKind::folder &&
+         std::ranges::all_of(list_folder(std::string(folder)),
+                             [&](const FolderEntry& entry) { return is_named_in(programs, entry.name); });
+}
+
+/// The tool that started Assay is still found, and what it stood before is found as it is from a terminal.
+std::string with_launch_folders_last(std::string_view path) {
+  std::string ordered(path);
+  for (const std::string_view folder : split(path, ':')) {
+    if (is_launch_folder(folder)) {
+      ordered = replaced(ordered, std::string(folder) + ':', "").append(":").append(folder);
+    }
+  }
+  return ordered;
 }
 
 /// A place in the workspace or the home folder is the same place for every checkout and user.
@@ -131,20 +171,52 @@ Environment run_environment(const Environment& caller, const Job& job, const std
     return with_job_variables(caller, job, root);
   }
 
-  std::vector<std::string> patterns = job.cache->env;
-  patterns.insert(patterns.end(), job.cache->pass_env.begin(), job.cache->pass_env.end());
-  return with_job_variables(base_environment(caller, patterns), job, root);
+  Environment given;
+  for (const auto& [name, value] : caller) {
+    if (reaches_cached_job(*job.cache, name)) {
+      given.emplace_hint(given.end(), name, name == "PATH" ? with_launch_folders_last(value) : value);
+    }
+  }
+  return with_job_variables(std::move(given), job, root);
 }
 
 Environment keyed_environment(const Environment& caller, const Job& job, const std::string& root) {
+  const CacheRules no_rules;
+  const CacheRules& rules = job.cache ? *job.cache : no_rules;
+
   Environment keyed;
   for (const auto& [name, value] : caller) {
-    if (job.cache ? is_keyed_for(*job.cache, name) : is_keyed_base(name)) {
-      const bool is_place = is_named_in(keyed_places, name);
-      keyed.emplace_hint(keyed.end(), name, is_place ? portable_place(value, caller, root) : value);
+    if (!is_keyed_for(rules, name)) {
+      continue;
+    }
+    const bool is_place = is_named_in(keyed_places, name);
+    const bool is_for_tools = !is_place && is_obeyed_by_tools(name);
+    const std::string spelled = is_for_tools ? replaced(value, root, "<root>") : value;
+    keyed.emplace_hint(keyed.end(), name, is_place ? portable_place(value, caller, root) : spelled);
+  }
+
+  for (const auto& [name, usual] : usual_places) {
+    const auto set = caller.find(name);
+    if (set != caller.end() && !is_named_in(rules.pass_env, name)) {
+      if (std::string place = portable_place(set->second, caller, root); place != usual) {
+        keyed.insert_or_assign(set->first, std::move(place));
+      }
     }
   }
   return add_job_variables(std::move(keyed), job, root, "<root>");
+}
+
+bool is_left_to_naming(const std::string& name, const Environment& caller, const Job& job) {
+  const bool is_settled = job.env.contains(name) || job.path_env.contains(name) ||
+                          reaches_cached_job(*job.cache, name) || is_excluded_in(job.cache->env, name) ||
+                          is_excluded_in(job.cache->pass_env, name);
+  return !is_settled && !is_named_in(shell_variables, name) && !name.starts_with("ASSAY_") &&
+         !is_launch_variable(name, caller);
+}
+
+bool is_matched_in(const std::vector<std::string>& patterns, std::string_view name) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) { return name_matches(pattern, name); }) &&
+         !is_excluded_in(patterns, name);
 }
 
 }  // namespace assay

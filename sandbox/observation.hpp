@@ -38,6 +38,12 @@ struct Access {
   /// A process named it without having listed its folder, so it did not just come across it.
   bool asked_for = false;
 
+  /// A process listed it without having listed the folder above it.
+  bool listed_on_purpose = false;
+
+  /// The job tried to create it, whether or not it was there.
+  bool creation_tried = false;
+
   /// The bytes in `before` could live on: it was opened without truncation, run, changed in place, moved or linked to,
   /// before the job had replaced it.
   bool content_used = false;
@@ -69,8 +75,8 @@ struct Access {
 
   static auto fields(auto& self, auto visit) {
     return visit(self.path, self.before, self.content, self.listing, self.consulted, self.named, self.asked_for,
-                 self.content_used, self.appended, self.opened, self.executed, self.only_looked_at, self.written,
-                 self.climbed, self.sought, self.unstable);
+                 self.listed_on_purpose, self.creation_tried, self.content_used, self.appended, self.opened,
+                 self.executed, self.only_looked_at, self.written, self.climbed, self.sought, self.unstable);
   }
 };
 

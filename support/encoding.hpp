@@ -36,6 +36,10 @@ concept Scalar = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 template <typename T>
 concept Record = requires(T& value) { T::fields(value, [](auto&...) {}); };
 
+/// The last field of a record that is stored by itself, added after a release. The records of that release just end.
+template <typename T>
+struct Trailing : std::optional<T> {};
+
 class Encoder {
  public:
   template <typename... Values>
@@ -67,6 +71,13 @@ class Encoder {
   template <typename T>
   void put(const std::optional<T>& value) {
     put(value.has_value());
+    if (value) {
+      put(*value);
+    }
+  }
+
+  template <typename T>
+  void put(const Trailing<T>& value) {
     if (value) {
       put(*value);
     }
@@ -137,6 +148,14 @@ class Decoder {
   void get(std::optional<T>& value) {
     value.reset();
     if (next<bool>()) {
+      get(value.emplace());
+    }
+  }
+
+  template <typename T>
+  void get(Trailing<T>& value) {
+    value.reset();
+    if (!done()) {
       get(value.emplace());
     }
   }

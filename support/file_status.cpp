@@ -49,7 +49,7 @@ FileStatus status_of(const char* path, int folder) {
   const int flags = AT_SYMLINK_NOFOLLOW | (folder == AT_FDCWD ? 0 : AT_EMPTY_PATH);
   if (::fstatat(folder, path, &raw, flags) != 0) {
     const bool absent = errno == ENOENT || errno == ENOTDIR;
-    return {.kind = absent ? FileKind::missing : FileKind::denied};
+    return {.kind = absent ? FileKind::missing : FileKind::denied, .is_below_file = errno == ENOTDIR};
   }
 
   return {.kind = kind_of_mode(raw.st_mode),
@@ -95,6 +95,14 @@ std::string read_link(const std::string& path, int folder) {
     throw_errno("cannot read the link {}", path);
   }
   return {target.data(), static_cast<std::size_t>(size)};
+}
+
+std::int64_t birth_time_ns(const std::string& path, int folder) {
+  struct statx raw{};
+  if (::statx(folder, path.c_str(), AT_SYMLINK_NOFOLLOW, STATX_BTIME, &raw) != 0 || (raw.stx_mask & STATX_BTIME) == 0) {
+    return 0;
+  }
+  return to_nanoseconds({.tv_sec = raw.stx_btime.tv_sec, .tv_nsec = raw.stx_btime.tv_nsec});
 }
 
 std::int64_t wall_clock_ns() {

@@ -20,6 +20,7 @@ struct FileStatus {
   std::uint64_t inode = 0;
   std::int64_t modified_ns = 0;
   std::int64_t changed_ns = 0;
+  bool is_below_file = false;  ///< It is missing because something on its way is no folder. Never stored.
 
   bool operator==(const FileStatus&) const = default;
 
@@ -53,6 +54,9 @@ inline FileStatus status_of(const std::string& path, int folder = AT_FDCWD) {
 std::vector<FolderEntry> list_folder(const std::string& path, int folder = AT_FDCWD);
 
 std::string read_link(const std::string& path, int folder = AT_FDCWD);
+
+/// When it was created. Zero if it is missing, or if the file system does not say.
+std::int64_t birth_time_ns(const std::string& path, int folder = AT_FDCWD);
 
 /// The clock that timestamps come from.
 std::int64_t wall_clock_ns();

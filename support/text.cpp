@@ -193,6 +193,14 @@ std::string first_line(std::string_view text) {
   return std::string(text.substr(0, text.find('\n')));
 }
 
+std::string replaced(std::string_view text, std::string_view wanted, std::string_view replacement) {
+  std::string result;
+  for (std::size_t at = 0; (at = text.find(wanted)) != std::string_view::npos; text.remove_prefix(at + wanted.size())) {
+    result.append(text.substr(0, at)).append(replacement);
+  }
+  return result.append(text);
+}
+
 std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& letter : lower) {

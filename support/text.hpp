@@ -41,6 +41,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 /// Without its line end.
 std::string first_line(std::string_view text);
 
+/// With each `wanted`, which is not empty, replaced.
+std::string replaced(std::string_view text, std::string_view wanted, std::string_view replacement);
+
 /// Only ASCII letters change.
 std::string lower_case(std::string_view text);
 

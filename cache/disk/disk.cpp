@@ -2,11 +2,13 @@
 
 #include <fcntl.h>
 
-#include <array>
 #include <thread>
 
+#include "cache/refused.hpp"
+#include "jobs/tool_patterns.hpp"
 #include "sandbox/work_tree.hpp"
 #include "support/paths.hpp"
+#include "support/text.hpp"
 #include "support/text_search.hpp"
 
 namespace assay {
@@ -17,6 +19,11 @@ constexpr std::uint64_t remembered_size = 32 << 10;
 
 /// From here on, reading a file again costs more than waiting until its timestamps can be trusted.
 constexpr std::uint64_t awaited_size = 32 << 20;
+
+constexpr std::uint64_t largest_partial_file = 4 << 20;
+
+/// A short read is finished even in a cancelled run, since it says who made a file.
+constexpr Duration time_after_cancel = std::chrono::milliseconds(500);
 
 bool is_marked(std::string_view path) {
   return path.starts_with("//");
@@ -37,27 +44,6 @@ Descriptor open_quietly(int folder, const std::string& path) {
 }
 
 }  // namespace
-
-Stamp stamp_of(const FileStatus& status) {
-  const std::array<std::uint64_t, 6> words{(static_cast<std::uint64_t>(status.kind) << 16U) | status.mode,
-                                           status.size,
-                                           status.device,
-                                           status.inode,
-                                           static_cast<std::uint64_t>(status.modified_ns),
-                                           static_cast<std::uint64_t>(status.changed_ns)};
-  return quick_hash({reinterpret_cast<const char*>(words.data()), sizeof words}) | 1U;
-}
-
-Stamp lasting_stamp(const FileStatus& status, std::int64_t now_ns) {
-  return status.is_fresh(now_ns) ? no_stamp : stamp_of(status);
-}
-
-bool is_in_workspace(std::string_view path) {
-  return is_within("", path);
-}
-
-Disk::Disk(const Places& places, CacheStore& store)
-    : places_(places), store_(store), root_(Descriptor::open(places.root(), O_PATH | O_DIRECTORY)) {}
 
 FileStatus Disk::status(const std::string& path) const {
   return is_marked(path) ? status_of(places_.absolute(path)) : status_of(path, root());
@@ -84,20 +70,13 @@ std::vector<FolderEntry> Disk::list(const std::string& path) const {
   }
 }
 
-FileState Disk::state_of(std::string_view path, const FileStatus& status, const Digest& content) {
-  const bool has_mode =
-      status.kind == FileKind::file || (status.kind == FileKind::folder && !path.empty() && is_in_workspace(path));
-  const bool has_content = status.kind == FileKind::file || status.kind == FileKind::link;
-  return {status.kind, has_mode ? status.mode : std::uint16_t(), has_content ? content : Digest()};
-}
-
-Seen Disk::look(const std::string& path, const FileStatus& status) const {
-  Seen seen{.path = path, .status = status};
+FileSnapshot Disk::look(const std::string& path, const FileStatus& status) const {
+  FileSnapshot seen{.path = path, .status = status};
   read(seen);
   return seen;
 }
 
-void Disk::read(Seen& seen, const Tap& tap) const {
+void Disk::read(FileSnapshot& seen, const Tap& tap) const {
   seen.state = state_of(seen.path, seen.status);
   seen.stamp = lasting_stamp(seen.status, wall_clock_ns());
   seen.names_root = false;
@@ -122,14 +101,51 @@ void Disk::read(Seen& seen, const Tap& tap) const {
   }
 }
 
+bool Disk::read_input(FileSnapshot& seen) const {
+  const bool may_be_partial = seen.status.kind == FileKind::file && seen.status.size <= largest_partial_file;
+  const auto idle_lines = may_be_partial ? idle_lines_of(seen.path) : std::nullopt;
+  if (!idle_lines) {
+    read(seen);
+    return true;
+  }
+
+  std::string text;
+  read(seen, [&](std::string_view piece) { text += piece; });
+  if (seen.state.kind != FileKind::file) {
+    return true;
+  }
+
+  // No text holds a NUL, so nothing else gives the same bytes.
+  std::string rest = replaced(text, places_.root(), std::string_view("\0root", 5));
+  for (const std::string_view mark : *idle_lines) {
+    for (std::size_t at = rest.find(mark); at != std::string::npos; at = rest.find(mark, at)) {
+      rest.erase(at, rest.find_first_of(",\n", at) - at);
+    }
+  }
+  seen.state.content = sha256(rest);
+  seen.names_root = false;
+  return false;
+}
+
+void Disk::check_patience(const FileSnapshot& seen, Duration spent) const {
+  if (cancelled_.load(std::memory_order_relaxed) && spent > time_after_cancel) {
+    throw Error("the run was cancelled");
+  }
+  if (patience_ && spent > *patience_) {
+    throw Refused(Refusal::too_large, "reading {} took longer than the job's timeout; add it to cache.ignore",
+                  shown_path(seen.path));
+  }
+}
+
 /// The system's files cannot name a workspace, which lets all workspaces share what is remembered of them.
 std::string_view Disk::root_to_look_for(std::string_view path) const {
   return path.starts_with("/usr/") ? std::string_view() : places_.root();
 }
 
-void Disk::read_large_file(Seen& seen, const Tap& tap) const {
+void Disk::read_large_file(FileSnapshot& seen, const Tap& tap) const {
   const std::string name = encode(std::string_view("digest"), root_to_look_for(seen.path), places_.absolute(seen.path));
-  if (const auto known = tap ? std::nullopt : store_.memo<Seen>(name); known && known->stamp == stamp_of(seen.status)) {
+  if (const auto known = tap ? std::nullopt : store_.memo<FileSnapshot>(name);
+      known && known->stamp == stamp_of(seen.status)) {
     seen.state = known->state;
     seen.names_root = known->names_root;
     return;
@@ -146,7 +162,7 @@ void Disk::read_large_file(Seen& seen, const Tap& tap) const {
   }
 }
 
-void Disk::read_file(Seen& seen, const Tap& tap) const {
+void Disk::read_file(FileSnapshot& seen, const Tap& tap) const {
   if (file_name(seen.path) == "index" && is_git_index(places_.absolute(seen.path))) {
     seen.state.content = git_index_digest(places_.absolute(seen.path));
     return;
@@ -158,7 +174,9 @@ void Disk::read_file(Seen& seen, const Tap& tap) const {
   Sha256 hash;
   TextSearch root_search(root_to_look_for(seen.path));
 
+  const Stopwatch clock;
   const auto take = [&](std::string_view piece) {
+    check_patience(seen, clock.elapsed());
     hash.add(piece);
     root_search.feed(piece);
     if (tap) {

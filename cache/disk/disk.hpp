@@ -1,6 +1,7 @@
 // Looks at files by their portable paths. Content decides; a stamp only saves reading it again.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <string>
 
@@ -10,40 +11,18 @@
 
 namespace assay {
 
-/// An XXH3 of a path's whole status. If it is as before, so is the content.
-using Stamp = std::uint64_t;
-
-/// Matches nothing. It stands for a file so fresh that another write could share its timestamps.
-inline constexpr Stamp no_stamp = 0;
-
-Stamp stamp_of(const FileStatus& status);
-
-/// The stamp to remember for what is read after `now_ns`.
-Stamp lasting_stamp(const FileStatus& status, std::int64_t now_ns);
-
-/// A path, and what was found there.
-struct Seen {
-  std::string path;
-  FileState state;
-  Stamp stamp = no_stamp;
-  bool names_root = false;  ///< Its content holds the workspace's absolute path.
-
-  // Not remembered between runs:
-  FileStatus status;
-  bool is_read = false;  ///< If not, only `path` and `status` are known.
-
-  static auto fields(auto& self, auto visit) { return visit(self.path, self.state, self.stamp, self.names_root); }
-};
-
 class Disk {
  public:
   using Tap = std::function<void(std::string_view)>;
 
-  Disk(const Places& places, CacheStore& store);
+  /// `root` is the workspace's descriptor. Reading one file throws once it outlasts `patience`, or the run.
+  Disk(const Places& places, CacheStore& store, int root, const std::atomic<bool>& cancelled,
+       std::optional<Duration> patience)
+      : places_(places), store_(store), root_(root), cancelled_(cancelled), patience_(patience) {}
 
   [[nodiscard]] const Places& places() const { return places_; }
 
-  [[nodiscard]] int root() const { return root_.get(); }
+  [[nodiscard]] int root() const { return root_; }
 
   [[nodiscard]] FileStatus status(const std::string& path) const;
 
@@ -51,21 +30,24 @@ class Disk {
   [[nodiscard]] std::vector<FolderEntry> list(const std::string& path) const;
 
   /// Fills in the rest from `seen.path` and `seen.status`. A `tap` is shown a file's bytes.
-  void read(Seen& seen, const Tap& tap = {}) const;
+  void read(FileSnapshot& seen, const Tap& tap = {}) const;
 
-  [[nodiscard]] Seen look(const std::string& path, const FileStatus& status) const;
+  [[nodiscard]] FileSnapshot look(const std::string& path, const FileStatus& status) const;
 
-  /// The state that goes with a status and a content.
-  [[nodiscard]] static FileState state_of(std::string_view path, const FileStatus& status, const Digest& content = {});
+  /// As `read`, less what the table of tools says does not count in this file. False if there is such a part.
+  bool read_input(FileSnapshot& seen) const;
 
  private:
-  void read_large_file(Seen& seen, const Tap& tap) const;
-  void read_file(Seen& seen, const Tap& tap) const;
+  void read_large_file(FileSnapshot& seen, const Tap& tap) const;
+  void read_file(FileSnapshot& seen, const Tap& tap) const;
+  void check_patience(const FileSnapshot& seen, Duration spent) const;
   [[nodiscard]] std::string_view root_to_look_for(std::string_view path) const;
 
   const Places& places_;
   CacheStore& store_;
-  Descriptor root_;
+  int root_;
+  const std::atomic<bool>& cancelled_;
+  std::optional<Duration> patience_;
 };
 
 /// Takes the status of many paths in sorted order. In a folder that holds several, the kernel walks only the last part.
@@ -96,8 +78,5 @@ void for_each_status(const Disk& disk, const std::vector<Item>& items, const Vis
     }
   });
 }
-
-/// Whether a portable path lies in the workspace.
-bool is_in_workspace(std::string_view path);
 
 }  // namespace assay

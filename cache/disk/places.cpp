@@ -11,11 +11,12 @@
 namespace assay {
 namespace {
 
-constexpr std::array kernel_folders{"/proc", "/sys", "/dev", "/run"};
+constexpr std::array kernel_folders{"/proc", "/sys", "/dev"};
+constexpr std::array temporary_folders{"/tmp", "/dev/shm"};
 
-/// Tools' own caches and logs, which save them time and do not steer them. The manual lists these.
-constexpr std::array home_caches{".cache", ".npm", ".ccache"};
-constexpr std::array cargo_caches{".package-cache", ".package-cache-mutate", ".global-cache", ".global-cache-journal"};
+/// Where a variable that is not set points, from the home folder.
+constexpr auto usual_homes = std::to_array<std::pair<std::string_view, std::string_view>>(
+    {{"XDG_CACHE_HOME", ".cache"}, {"XDG_CONFIG_HOME", ".config"}, {"CARGO_HOME", ".cargo"}});
 
 constexpr std::array system_folders{"/bin", "/etc", "/gnu",  "/lib",  "/lib32", "/lib64", "/libx32",
                                     "/nix", "/opt", "/sbin", "/snap", "/usr",   "/var"};
@@ -32,6 +33,7 @@ Places::Places(std::string root, std::vector<std::string> cache_folders, const E
     : root_(std::move(root)),
       cache_folders_(std::move(cache_folders)),
       home_(folder_named_by(caller, "HOME")),
+      temporary_(folder_named_by(caller, "TMPDIR", "/tmp")),
       caller_(caller) {}
 
 const Places::Map& Places::map() const {
@@ -40,7 +42,7 @@ const Places::Map& Places::map() const {
 }
 
 Places::Map Places::draw_map() const {
-  Map drawn{.temporary = folder_named_by(caller_, "TMPDIR", "/tmp")};
+  Map drawn;
   const auto add = [&](const std::string& folder, Zone zone) {
     if (folder.starts_with('/')) {
       const auto is_shorter = [&](const auto& known) { return known.first.size() < folder.size(); };
@@ -50,24 +52,30 @@ Places::Map Places::draw_map() const {
 
   // The longest come first. Of two places that are the same folder, the earlier one wins.
   add(root_, Zone::workspace);
-  add(home_, Zone::home);
-  add(drawn.temporary, Zone::temporary);
+  add(home_, Zone::outside);
+  add(temporary_, Zone::temporary);
   add(join_path(root_, ".assay"), Zone::exempt);
   for (const std::string& folder : cache_folders_) {
     add(folder, Zone::exempt);
   }
-  add(folder_named_by(caller_, "XDG_CACHE_HOME"), Zone::exempt);
   for (const char* folder : kernel_folders) {
     add(folder, Zone::exempt);
   }
-  for (const char* name : home_caches) {
-    add(home_.empty() ? "" : join_path(home_, name), Zone::exempt);
-    add(home_.empty() ? "" : real_path(join_path(home_, name)), Zone::exempt);
+  for (const char* folder : temporary_folders) {
+    add(folder, Zone::temporary);
   }
-  const std::string cargo_home = folder_named_by(caller_, "CARGO_HOME", join_path(home_, ".cargo"));
-  for (const char* name : cargo_caches) {
-    add(join_path(cargo_home, name), Zone::exempt);
-  }
+
+  drawn.tool_state.emplace([&](std::string_view anchor) {
+    if (anchor == "~" || anchor == "$TMPDIR") {
+      return anchor == "~" ? home_ : temporary_;
+    }
+    if (anchor.starts_with('/')) {
+      return real_path(std::string(anchor));
+    }
+    const auto* usual = std::ranges::find(usual_homes, anchor.substr(1), [](const auto& pair) { return pair.first; });
+    const bool has_usual = usual != usual_homes.end() && !home_.empty();
+    return folder_named_by(caller_, anchor.substr(1), has_usual ? join_path(home_, usual->second) : "");
+  });
 
   drawn.installations.assign(system_folders.begin(), system_folders.end());
   if (const auto path = caller_.find("PATH"); path != caller_.end()) {
@@ -80,6 +88,15 @@ Places::Map Places::draw_map() const {
   return drawn;
 }
 
+std::string_view Places::tool_state_holding(std::string_view path) const {
+  const std::string_view state = map().tool_state->holding(path);
+  return state.empty() || is_within(state, root_) ? std::string_view() : state;
+}
+
+bool Places::is_way_to_tool_state(std::string_view path) const {
+  return !is_given_folder(path) && map().tool_state->is_way(path_below(root_, path).value_or(path));
+}
+
 Zone Places::zone_of(std::string_view path) const {
   for (const auto& [folder, zone] : map().zones) {
     if (is_within(folder, path)) {
@@ -89,6 +106,7 @@ Zone Places::zone_of(std::string_view path) const {
   return Zone::outside;
 }
 
+/// In another folder of the same place, where it may be a part of the same project that is not reached by `..`.
 bool Places::is_beside_workspace(std::string_view path) const {
   for (const auto& [folder, zone] : map().zones) {
     if (const auto below = path_below(folder, path)) {
@@ -104,7 +122,7 @@ bool Places::is_hidden_from_globs(std::string_view path) const {
 }
 
 bool Places::is_given_folder(std::string_view path) const {
-  return is_within(path, root_) || is_within(path, home_) || is_within(path, map().temporary);
+  return is_within(path, root_) || is_within(path, home_) || is_within(path, temporary_);
 }
 
 /// Tools are found by their absolute place: in the system's folders, beside `PATH`, or in a dot folder.
@@ -122,13 +140,24 @@ bool Places::is_installed(std::string_view path) const {
   return ancestor == "/" && path.find("/.") != std::string_view::npos;
 }
 
-std::vector<std::string> Places::spell(std::string_view path, Approach approach) const {
+std::string Places::spell_fixed(std::string_view path) const {
+  if (const auto below = path_below(root_, path)) {
+    return std::string(*below);
+  }
   const auto in_home = from_home(path);
-  std::string fixed = in_home ? std::string(home_mark).append(*in_home) : std::string(path);
+  return in_home ? std::string(home_mark).append(*in_home) : std::string(path);
+}
+
+std::vector<std::string> Places::spell(std::string_view path, Approach approach) const {
+  std::string fixed = spell_fixed(path);
   const bool is_temporary = zone_of(path) == Zone::temporary;
 
   if (!approach.climbed && !approach.searched) {
-    if ((is_temporary && !is_beside_workspace(path)) || is_installed(path)) {
+    if (is_temporary && !is_beside_workspace(path)) {
+      const auto below = temporary_.empty() ? std::nullopt : path_below(temporary_, path);
+      return below ? std::vector{std::move(fixed), std::string(temporary_mark).append(*below)} : std::vector{fixed};
+    }
+    if (is_installed(path)) {
       return {std::move(fixed)};
     }
     return {std::move(fixed), from_root(path)};
@@ -163,6 +192,9 @@ std::string Places::absolute(std::string_view portable) const {
   if (portable.starts_with(home_mark)) {
     return join_path(home_.empty() ? "/nonexistent" : home_, portable.substr(home_mark.size()));
   }
+  if (portable.starts_with(temporary_mark)) {
+    return join_path(temporary_, portable.substr(temporary_mark.size()));
+  }
   if (portable.starts_with(upwards_mark)) {
     portable.remove_prefix(upwards_mark.size());
   }
@@ -173,15 +205,6 @@ std::string Places::absolute(std::string_view portable) const {
 
 std::optional<std::string_view> Places::from_home(std::string_view path) const {
   return home_.empty() ? std::nullopt : path_below(home_, path);
-}
-
-std::string shown_path(std::string_view portable) {
-  if (portable.starts_with(home_mark)) {
-    portable.remove_prefix(2);
-  } else if (portable.starts_with(upwards_mark)) {
-    portable.remove_prefix(upwards_mark.size());
-  }
-  return portable.empty() ? "." : printable(portable);
 }
 
 }  // namespace assay

@@ -6,17 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "cache/rules/evidence.hpp"
 #include "jobs/job.hpp"
+#include "jobs/tool_patterns.hpp"
 
 namespace assay {
-
-enum class Zone : std::uint8_t {
-  workspace,
-  home,
-  outside,
-  temporary,  ///< Only programs count here, and what a job reaches by climbing out of the workspace.
-  exempt,     ///< Our own files and tools' caches. Only programs count.
-};
 
 /// How a job came to a path outside the workspace.
 struct Approach {
@@ -34,9 +28,11 @@ class Places {
   /// Of an absolute path that is free of links. The innermost place decides.
   [[nodiscard]] Zone zone_of(std::string_view path) const;
 
-  /// Whether the path lies in a folder of the same temporary or exempt place as the workspace. It may then be a part of
-  /// the same project, which a program need not reach by `..`.
-  [[nodiscard]] bool is_beside_workspace(std::string_view path) const;
+  /// The state of a tool that holds this absolute path, or nothing.
+  [[nodiscard]] std::string_view tool_state_holding(std::string_view path) const;
+
+  /// Whether tools make this folder on the way to their state.
+  [[nodiscard]] bool is_way_to_tool_state(std::string_view path) const;
 
   /// Whether a path from the root is one of our own, or git's, which no glob matches.
   [[nodiscard]] bool is_hidden_from_globs(std::string_view path) const;
@@ -47,6 +43,9 @@ class Places {
   /// The portable paths for an absolute one outside the workspace. Programs make paths absolute before they use them,
   /// so we often cannot tell `/data` from `../../data`. Then there are two, and both must hold.
   [[nodiscard]] std::vector<std::string> spell(std::string_view path, Approach approach) const;
+
+  /// The one portable path for something that is found by its absolute place.
+  [[nodiscard]] std::string spell_fixed(std::string_view path) const;
 
   /// From the root, with `..` where needed.
   [[nodiscard]] std::string from_root(std::string_view path) const;
@@ -63,23 +62,22 @@ class Places {
   struct Map {
     std::vector<std::pair<std::string, Zone>> zones;  ///< Longest first.
     std::vector<std::string> installations;
-    std::string temporary;
+    std::optional<ToolState> tool_state;
   };
 
   /// Drawn on first use, since a warm run has no need of it.
   [[nodiscard]] const Map& map() const;
   [[nodiscard]] Map draw_map() const;
+  [[nodiscard]] bool is_beside_workspace(std::string_view path) const;
   [[nodiscard]] bool is_installed(std::string_view path) const;
 
   std::string root_;
   std::vector<std::string> cache_folders_;
   std::string home_;
+  std::string temporary_;
   const Environment& caller_;
   mutable std::once_flag drawn_;
   mutable Map map_;
 };
-
-/// A portable path as people write it.
-std::string shown_path(std::string_view portable);
 
 }  // namespace assay

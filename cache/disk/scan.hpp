@@ -10,7 +10,7 @@
 namespace assay {
 
 /// A folder that was listed, or the start of a glob. While all stand as they did, the globs match the same paths.
-struct Landmark {
+struct FolderStamp {
   std::string path;
   Stamp stamp = no_stamp;
   FileStatus status;  ///< Not remembered between runs.
@@ -20,17 +20,15 @@ struct Landmark {
 
 struct Scan {
   Digest rules;  ///< What was looked for.
-  std::vector<Landmark> landmarks;
-  std::vector<Seen> files;             ///< Sorted by path.
+  std::vector<FolderStamp> folders;
+  std::vector<FileSnapshot> files;     ///< Sorted by path.
   std::vector<std::string> unmatched;  ///< The globs that name no file.
   std::optional<Digest> section;       ///< The id of `section_of(files)`, once somebody has needed it.
   bool as_remembered = false;
 
   static auto fields(auto& self, auto visit) {
-    return visit(self.rules, self.landmarks, self.files, self.unmatched, self.section);
+    return visit(self.rules, self.folders, self.files, self.unmatched, self.section);
   }
-
-  [[nodiscard]] const Seen* find(std::string_view path) const;
 };
 
 struct ScanRules {
@@ -48,13 +46,10 @@ struct ScanRules {
 /// Finds the paths and their status. Content is known only for files that are as `earlier` saw them.
 Scan find_matches(const Disk& disk, const ScanRules& rules, Scan earlier);
 
-/// The same for a fixed, sorted list of paths, which may be missing.
-Scan find_paths(const Disk& disk, const std::vector<std::string>& paths, const Scan& earlier);
-
 /// Reads whatever is not yet known, on all cores.
 void read_contents(const Disk& disk, Scan& scan);
 
-Section section_of(const std::vector<Seen>& files);
+Section section_of(const std::vector<FileSnapshot>& files);
 
 /// The id of the scan's section. All content must have been read.
 Digest identify(Scan& scan);

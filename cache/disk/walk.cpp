@@ -33,7 +33,7 @@ class GlobWalk {
 
   FileStatus mark(const std::string& path) {
     const FileStatus status = disk_.status(path);
-    scan_.landmarks.push_back({path, lasting_stamp(status, started_ns_), status});
+    scan_.folders.push_back({path, lasting_stamp(status, started_ns_), status});
     return status;
   }
 
@@ -96,7 +96,7 @@ class GlobWalk {
   }
 
   void enter(const std::string& folder) {
-    if (scan_.landmarks.back().path != folder) {
+    if (scan_.folders.back().path != folder) {
       mark(folder);
     }
     for (const FolderEntry& entry : disk_.list(folder)) {
@@ -104,9 +104,9 @@ class GlobWalk {
     }
   }
 
-  /// What lies behind a link can change under any landmark, so such a scan is never taken on trust.
+  /// What lies behind a link can change under any folder, so such a scan is never taken on trust.
   void follow(const std::string& link, bool matches) {
-    scan_.landmarks.push_back({link, no_stamp, disk_.status(link)});
+    scan_.folders.push_back({link, no_stamp, disk_.status(link)});
     const std::string target = real_path(disk_.places().absolute(link));
     const FileStatus status = status_of(target);
 
@@ -147,10 +147,10 @@ Scan walk_globs(const Disk& disk, const ScanRules& rules) {
     }
   }
 
-  if (!std::ranges::is_sorted(scan.files, {}, &Seen::path)) {
-    std::ranges::sort(scan.files, {}, &Seen::path);
+  if (!std::ranges::is_sorted(scan.files, {}, &FileSnapshot::path)) {
+    std::ranges::sort(scan.files, {}, &FileSnapshot::path);
   }
-  scan.files.erase(std::ranges::unique(scan.files, {}, &Seen::path).begin(), scan.files.end());
+  scan.files.erase(std::ranges::unique(scan.files, {}, &FileSnapshot::path).begin(), scan.files.end());
   return scan;
 }
 

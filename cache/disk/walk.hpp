@@ -5,7 +5,7 @@
 
 namespace assay {
 
-/// Gives the landmarks, the unmatched globs, and the files by path alone.
+/// Gives the folders, the unmatched globs, and the files by path alone.
 Scan walk_globs(const Disk& disk, const ScanRules& rules);
 
 }  // namespace assay

@@ -10,6 +10,8 @@ namespace assay {
 
 using Differences = std::vector<std::string>;
 
+enum class Effort : std::uint8_t { first_differences, all_differences };
+
 std::string describe_change(std::string_view path, const FileState& before, const FileState& now);
 
 Differences compare_parts(const std::vector<KeyPart>& before, const std::vector<KeyPart>& now);

@@ -27,19 +27,24 @@ std::vector<std::string> texts_of(const GlobSet& globs) {
   return texts;
 }
 
+/// Rises when results that were stored under the earlier rules may be wrong.
+constexpr std::uint8_t rules_version = 2;
+
 class KeyMaker {
  public:
-  explicit KeyMaker(const Subject& subject) : subject_(subject), context_(subject.context), job_(subject.job) {}
+  explicit KeyMaker(const JobScope& scope) : scope_(scope), context_(scope.context), job_(scope.job) {}
 
   DeclaredKey make() {
     add_setting();
     add_command();
     add_variables();
     add_rules();
-    add_products(job_);
-    for (const Arguments& tool : subject_.rules.tools) {
+    for (const Arguments& tool : scope_.rules.tools) {
       add_tool(tool);
     }
+    add_services();
+    key_.settings = sha256(encode(key_.description.parts));
+    add_products(job_);
     add_files();
 
     key_.digest = key_of(key_.description);
@@ -56,7 +61,7 @@ class KeyMaker {
   }
 
   void add_setting() {
-    add("Assay's version", std::string_view(ASSAY_VERSION));
+    add("Assay's version", std::string_view(ASSAY_VERSION), rules_version);
     add("the platform", platform_name());
     add("the umask", context_.umask);
     add("the job's dir", job_.dir);
@@ -75,23 +80,35 @@ class KeyMaker {
 
   void add_variables() {
     for (const auto& [name, value] : keyed_environment(context_.caller, job_, context_.plan.root)) {
-      if (name != "PWD") {
+      if (name != "PWD" && (name != "PATH" || !scope_.rules.observe)) {
         add("the variable " + printable(name), value);
       }
     }
   }
 
   void add_rules() {
-    const CacheRules& rules = subject_.rules;
+    const CacheRules& rules = scope_.rules;
     add("the list of outputs", rules.outputs.has_value(), texts_of(rules.outputs.value_or(GlobSet())));
-    add("a cache setting", texts_of(rules.ignore), rules.pass_env, rules.network, rules.observe);
+    add("a cache setting", texts_of(rules.ignore), rules.pass_env, rules.network, rules.observe, rules.lists_own_env);
 
     for (std::size_t at = 0; at < job_.problems.size(); ++at) {
       add(fmt::format("problem matcher {}", at + 1), identity_of(*job_.problems[at]));
     }
   }
 
-  /// Groups and uncached jobs pass on what their own needs produced.
+  void add_services() {
+    for (const JobIndex index : services_of(context_.plan, scope_.index)) {
+      const Job& service = context_.plan.jobs[index];
+      Encoder variables;
+      for (const auto& [name, value] : keyed_environment(context_.caller, service, context_.plan.root)) {
+        variables(name, value);
+      }
+      add(fmt::format("the command of its service {}", printable(service.name)), service.argv, service.dir);
+      add(fmt::format("a variable of its service {}", printable(service.name)), variables.take());
+    }
+  }
+
+  /// An observed job depends only on what it reads. Groups and uncached jobs pass on what their own needs produced.
   void add_products(const Job& dependent) {
     for (const JobIndex index : dependent.needs) {
       if (!visited_.insert(index).second) {
@@ -102,18 +119,16 @@ class KeyMaker {
       const std::optional<Digest>& product = context_.products[index];
       if (!need.cache || need.is_group()) {
         add_products(need);
-      } else if (product && matters(need)) {
+      } else if (product && (!scope_.rules.observe || scope_.rules.network)) {
         add(fmt::format("what {} produced", printable(need.name)), *product);
-      } else if (!product && (matters(need) || !recorded_outputs(context_.store, need).empty())) {
+      } else if (!product && (declares_outputs(need) || !recorded_outputs(context_.store, need).empty())) {
         key_.unknown_need = need.name;
       }
     }
   }
 
-  /// An incremental build leaves a different set of files each time. Whoever is observed needs only those it reads.
-  [[nodiscard]] bool matters(const Job& need) const {
-    const bool is_declared = need.cache && need.cache->outputs;
-    return is_declared ? !need.cache->outputs->empty() : !subject_.rules.observe || subject_.rules.network;
+  static bool declares_outputs(const Job& need) {
+    return need.cache && need.cache->outputs && !need.cache->outputs->empty();
   }
 
   void add_tool(const Arguments& tool) {
@@ -146,24 +161,21 @@ class KeyMaker {
   }
 
   void add_files() {
-    const bool has_inputs = !subject_.rules.inputs.empty();
-    key_.inputs = subject_.scan_inputs(has_inputs ? subject_.recall(Subject::Side::inputs) : Scan());
+    key_.inputs = scope_.scan_inputs(scope_.recall_inputs());
     pretend_restores();
 
     key_.description.declared_files = identify(key_.inputs);
-    if (has_inputs) {
-      subject_.remember(Subject::Side::inputs, key_.inputs);
-    }
+    scope_.remember_inputs(key_.inputs);
   }
 
   void pretend_restores() {
-    std::vector<Seen>& files = key_.inputs.files;
-    for (const auto& [path, state] : context_.pretence) {
-      if (state.kind == FileKind::folder || !subject_.rules.inputs.covers(path) || subject_.rules.ignore.covers(path)) {
+    std::vector<FileSnapshot>& files = key_.inputs.files;
+    for (const auto& [path, state] : context_.overlay) {
+      if (state.kind == FileKind::folder || !scope_.rules.inputs.covers(path) || scope_.rules.ignore.covers(path)) {
         continue;
       }
 
-      auto place = std::ranges::lower_bound(files, path, {}, &Seen::path);
+      auto place = std::ranges::lower_bound(files, path, {}, &FileSnapshot::path);
       if (place != files.end() && place->path == path) {
         place = files.erase(place);
       }
@@ -174,7 +186,7 @@ class KeyMaker {
     }
   }
 
-  const Subject& subject_;
+  const JobScope& scope_;
   CacheContext& context_;
   const Job& job_;
   DeclaredKey key_;
@@ -183,8 +195,23 @@ class KeyMaker {
 
 }  // namespace
 
-DeclaredKey make_key(const Subject& subject) {
-  return KeyMaker(subject).make();
+std::vector<JobIndex> services_of(const Plan& plan, JobIndex job) {
+  std::vector<JobIndex> services;
+  std::set<JobIndex> visited;
+  for (std::vector<JobIndex> pending = plan.jobs[job].needs; !pending.empty();) {
+    const JobIndex index = pending.back();
+    const Job& need = plan.jobs[index];
+    pending.pop_back();
+    if ((need.service || need.is_group()) && visited.insert(index).second) {
+      pending.insert(pending.end(), need.needs.begin(), need.needs.end());
+      services.insert(services.end(), need.service ? 1 : 0, index);
+    }
+  }
+  return services;
+}
+
+DeclaredKey make_key(const JobScope& scope) {
+  return KeyMaker(scope).make();
 }
 
 }  // namespace assay

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "cache/outputs/restore.hpp"
-#include "cache/record/manifest_draft.hpp"
-#include "cache/refused.hpp"
 #include "support/diagnostics.hpp"
 #include "support/text.hpp"
 
@@ -27,67 +24,40 @@ std::optional<LogReader> open_sound_log(const BlobStore& blobs, const StoredLog&
   return std::nullopt;
 }
 
-void put_in_place(const Subject& subject, const Entry& entry, Restore& restore) {
-  CacheContext& context = subject.context;
-  if (context.options.read_only) {
-    restore.pretend();
-    context.forget_disk();
-    return;
-  }
-
-  const auto forget = [&] {
-    context.tool_outputs.forget();
-    if (std::ranges::any_of(entry.outputs, may_be_shared, &Output::path)) {
-      context.section_verdicts.forget();
-    }
-  };
-
-  try {
-    restore.carry_out();
-  } catch (const Error&) {
-    context.forget_disk();
-    throw;
-  }
-
-  if (restore.changes_anything()) {
-    forget();
-  }
-  if (!subject.rules.outputs) {
-    context.neighbours.note_restore(subject.index, entry.outputs, restore.changes_anything());
-  }
-}
-
-SearchResult try_entry(const Subject& subject, const EntryHead& head, Effort effort) {
-  CacheStore& store = subject.context.store;
+SearchResult try_entry(const JobScope& scope, const Footprint& footprint, const EntryHead& head, Effort effort) {
+  CacheStore& store = scope.context.store;
   std::optional<Entry> entry = store.entry(head.id);
   if (!entry) {
     return {.differences = {"its entry was evicted"}};
   }
-  if (Differences differences = check_manifest(subject, *entry, effort); !differences.empty()) {
+  if (Differences differences = check_manifest(scope, footprint, *entry, effort); !differences.empty()) {
     return {.differences = std::move(differences)};
   }
 
-  Restore restore(subject, *entry);
-  if (!restore.obstacles().empty()) {
-    return {.differences = restore.obstacles()};
+  RestorePlan plan = plan_restore(scope, footprint, *entry);
+  if (!plan.obstacles.empty()) {
+    return {.differences = std::move(plan.obstacles)};
   }
 
   // All bytes are proven before the workspace is touched or a line is shown.
   std::optional<LogReader> log = open_sound_log(store.blobs(), entry->log);
-  if (!log || !restore.verify_blobs()) {
+  if (!log || !verify_blobs(store.blobs(), *entry, plan)) {
     store.remove(head);
     return {.differences = {"its entry was damaged"}};
   }
 
-  put_in_place(subject, *entry, restore);
-  return {.found = Found{head, std::move(*entry), std::move(*log)}};
+  return {.found = Found{head, std::move(*entry), std::move(plan), std::move(*log)}};
 }
 
-Differences compare_with(const Subject& subject, const DeclaredKey& key, const EntryHead& head, Effort effort) {
-  CacheStore& store = subject.context.store;
+Differences compare_with(const JobScope& scope, const DeclaredKey& key, const Footprint& footprint,
+                         const EntryHead& head, Effort effort) {
+  CacheStore& store = scope.context.store;
   const std::optional<Entry> entry = store.entry(head.id);
   if (!entry) {
     return {};
+  }
+  if (!entry->details) {
+    return check_manifest(scope, footprint, *entry, effort);
   }
 
   Differences differences;
@@ -106,20 +76,20 @@ Differences compare_with(const Subject& subject, const DeclaredKey& key, const E
   }
   append(compare_parts(entry->key.parts, key.description.parts));
   if (effort == Effort::all_differences) {
-    append(check_manifest(subject, *entry, effort));
+    append(check_manifest(scope, footprint, *entry, effort));
   }
   return differences;
 }
 
 }  // namespace
 
-SearchResult search_and_restore(const Subject& subject, const DeclaredKey& key, Effort effort) {
+SearchResult find_result(const JobScope& scope, const DeclaredKey& key, const Footprint& footprint, Effort effort) {
   if (key.unknown_need) {
     return {.differences = {fmt::format("it needs {}, which would run first and may change its inputs",
                                         printable(*key.unknown_need))}};
   }
 
-  const std::vector<EntryHead> heads = subject.context.store.heads(subject.job.name);
+  const std::vector<EntryHead> heads = scope.context.store.heads(scope.job.name);
   SearchResult nearest;
   const auto consider = [&](Differences differences) {
     const bool is_nearer = effort == Effort::all_differences && differences.size() < nearest.differences.size();
@@ -130,7 +100,7 @@ SearchResult search_and_restore(const Subject& subject, const DeclaredKey& key, 
 
   for (const EntryHead& head : heads) {
     if (head.key == key.digest) {
-      SearchResult result = try_entry(subject, head, effort);
+      SearchResult result = try_entry(scope, footprint, head, effort);
       if (result.found) {
         return result;
       }
@@ -140,12 +110,21 @@ SearchResult search_and_restore(const Subject& subject, const DeclaredKey& key, 
 
   for (const EntryHead& head : heads) {
     if (head.key != key.digest && (nearest.differences.empty() || effort == Effort::all_differences)) {
-      consider(compare_with(subject, key, head, effort));
+      consider(compare_with(scope, key, footprint, head, effort));
     }
   }
 
   consider(nearest.differences.empty() ? Differences{"no earlier result"} : Differences());
   return nearest;
+}
+
+std::vector<EntryHead> matching_heads(const JobScope& scope, const DeclaredKey& key, const Footprint& footprint) {
+  std::vector<EntryHead> heads = scope.context.store.heads(scope.job.name);
+  std::erase_if(heads, [&](const EntryHead& head) {
+    const auto entry = head.key == key.digest ? scope.context.store.entry(head.id) : std::nullopt;
+    return !entry || !check_manifest(scope, footprint, *entry, Effort::first_differences).empty();
+  });
+  return heads;
 }
 
 }  // namespace assay

@@ -5,7 +5,6 @@
 #include <ranges>
 #include <set>
 
-#include "cache/outputs/ownership.hpp"
 #include "cache/outputs/tree_editor.hpp"
 #include "support/parallel.hpp"
 #include "support/sorted.hpp"
@@ -50,27 +49,8 @@ class BlobReader {
   std::string buffer_;
 };
 
-Scan look_at_outputs(const Subject& subject, const Entry& entry) {
-  Scan present;
-  if (subject.rules.outputs) {
-    present = subject.scan_outputs();
-  } else if (entry.outputs.empty()) {
-    return present;
-  } else {
-    std::vector<std::string> paths;
-    paths.reserve(entry.outputs.size());
-    for (const Output& output : entry.outputs) {
-      paths.push_back(output.path);
-    }
-    present = find_paths(subject.disk, paths, subject.recall(Subject::Side::outputs));
-  }
-
-  read_contents(subject.disk, present);
-  return present;
-}
-
 /// Git has been asked since the file was looked at, and blobs read. Its ctime also moves when another name of it goes.
-void confirm_unedited(const Disk& disk, const Seen& file) {
+void confirm_unedited(const Disk& disk, const FileSnapshot& file) {
   FileStatus now = disk.status(file.path);
   now.changed_ns = file.status.changed_ns;
   if (now.exists() && now != file.status) {
@@ -78,63 +58,70 @@ void confirm_unedited(const Disk& disk, const Seen& file) {
   }
 }
 
-/// Children come after their folder in sorted order, so this goes backwards.
-void remove_paths(const Disk& disk, TreeEditor& editor, const std::vector<const Seen*>& files,
-                  const std::vector<const Seen*>& folders) {
-  for (const Seen* file : files) {
-    confirm_unedited(disk, *file);
-    editor.remove_file(file->path);
+/// Files get new times in their recorded order, so one that is right already is given a new time if it has to be newer
+/// than one that is written. What the job reads comes last: until then nothing vouches for a restore that is cut short.
+void write_files(const JobScope& scope, const Entry& entry, RestorePlan& plan) {
+  const std::vector<OutputTraits>& traits = entry.details->traits;
+  std::vector<bool> is_written(entry.outputs.size());
+  std::uint32_t first_new_rank = UINT32_MAX;
+  for (const std::size_t at : plan.writes) {
+    if (entry.outputs[at].state.kind == FileKind::file) {
+      is_written[at] = true;
+      first_new_rank = std::min(first_new_rank, entry.outputs[at].time_rank);
+    }
   }
-  for (const Seen* folder : std::views::reverse(folders)) {
-    editor.remove_folder(folder->path);
+
+  const std::int64_t now_ns = wall_clock_ns();
+  for (const bool blind : {true, false}) {
+    parallel_for(entry.outputs.size(), files_per_thread, [&](std::size_t begin, std::size_t end) {
+      TreeEditor editor(scope.disk.root());
+      BlobReader blobs(scope.context.store.blobs(), entry.blobs);
+
+      for (std::size_t at = begin; at < end; ++at) {
+        const Output& output = entry.outputs[at];
+        if (traits[at].blind != blind || output.state.kind != FileKind::file || output.time_rank < first_new_rank) {
+          continue;
+        }
+
+        const std::int64_t time = now_ns + output.time_rank;
+        const FileStatus status = is_written[at] ? editor.make_file(output, time, TreeEditor::Manner::atomic,
+                                                                    [&](int file) { blobs.copy(output, file); })
+                                                 : editor.set_time(output.path, time);
+
+        // No later write can leave the very nanosecond that we chose, so this stamp is good although it is fresh.
+        plan.present[at].stamp = status.modified_ns == time ? stamp_of(status) : no_stamp;
+      }
+    });
+  }
+}
+
+void write_outputs(const JobScope& scope, const Entry& entry, RestorePlan& plan) {
+  TreeEditor editor(scope.disk.root());
+  for (const std::size_t at : plan.writes) {
+    const Output& output = entry.outputs[at];
+    plan.present[at].stamp = no_stamp;
+    if (output.state.kind == FileKind::folder) {
+      editor.make_folder(output.path);
+    } else if (output.state.kind == FileKind::link) {
+      editor.make_link(output);
+    }
+  }
+
+  write_files(scope, entry, plan);
+  for (const std::size_t at : std::views::reverse(plan.writes)) {
+    if (entry.outputs[at].state.kind == FileKind::folder) {
+      editor.set_folder_mode(entry.outputs[at].path, entry.outputs[at].state.mode);
+    }
   }
 }
 
 }  // namespace
 
-Restore::Restore(const Subject& subject, const Entry& entry)
-    : subject_(subject), entry_(entry), present_(look_at_outputs(subject, entry)) {
-  pair_up(present_.files, &Seen::path, entry.outputs, &Output::path,
-          [this](const Seen* present, const Output* wanted) { compare(present, wanted); });
-  check_removals();
-}
-
-void Restore::compare(const Seen* present, const Output* wanted) {
-  const FileState is = present != nullptr ? present->state : FileState();
-  const FileState should_be = wanted != nullptr ? wanted->state : FileState();
-  if (is == should_be) {
-    return;
-  }
-  if (wanted == nullptr && std::ranges::binary_search(entry_.manifest.bystanders, present->path)) {
-    return;
-  }
-
-  if (should_be.kind != FileKind::missing) {
-    writes_.push_back(wanted);
-  }
-  if (is.kind == FileKind::folder && should_be.kind != FileKind::folder) {
-    stray_folders_.push_back(present);
-  } else if (is.kind != FileKind::folder && is.kind != FileKind::missing) {
-    removals_.push_back(present);
-  }
-}
-
-void Restore::check_removals() {
-  const std::vector<bool> allowed = Ownership(subject_).may_remove(removals_);
-  for (std::size_t at = 0; at < removals_.size(); ++at) {
-    if (!allowed[at]) {
-      obstacles_.push_back(
-          fmt::format("{} is among its outputs, and is not Assay's to replace; delete it if it is not yours",
-                      shown_path(removals_[at]->path)));
-    }
-  }
-}
-
-bool Restore::verify_blobs() const {
+bool verify_blobs(const BlobStore& store, const Entry& entry, const RestorePlan& plan) {
   std::set<std::uint32_t> indexes;
-  for (const Output* output : writes_) {
-    if (output->state.kind == FileKind::file && output->size > 0) {
-      indexes.insert(output->blob);
+  for (const std::size_t at : plan.writes) {
+    if (const Output& output = entry.outputs[at]; output.state.kind == FileKind::file && output.size > 0) {
+      indexes.insert(output.blob);
     }
   }
 
@@ -142,7 +129,7 @@ bool Restore::verify_blobs() const {
   std::atomic<bool> sound = true;
   parallel_for(needed.size(), 4, [&](std::size_t begin, std::size_t end) {
     for (std::size_t at = begin; at < end && sound; ++at) {
-      if (!subject_.context.store.blobs().verify(entry_.blobs.at(needed[at]))) {
+      if (!store.verify(entry.blobs.at(needed[at]))) {
         sound = false;
       }
     }
@@ -150,115 +137,57 @@ bool Restore::verify_blobs() const {
   return sound;
 }
 
-void Restore::carry_out() {
-  if (!changes_anything()) {
-    if (!entry_.outputs.empty()) {
-      subject_.remember(Subject::Side::outputs, present_);
-    }
-    return;
-  }
-
-  TreeEditor editor(subject_.disk.root());
-  remove_paths(subject_.disk, editor, removals_, stray_folders_);
-  for (const Output* output : writes_) {
-    if (output->state.kind == FileKind::folder) {
-      editor.make_folder(output->path);
-    } else if (output->state.kind == FileKind::link) {
-      editor.make_link(*output);
-    }
-  }
-
-  Scan restored;
-  write_files(restored.files);
-
-  for (const Output* output : std::views::reverse(writes_)) {
-    if (output->state.kind == FileKind::folder) {
-      editor.set_folder_mode(output->path, output->state.mode);
-    }
-  }
-  subject_.remember(Subject::Side::outputs, restored);
-}
-
-/// Files get new times in their recorded order, so one that is right already is given a new time if it has to be
-/// newer than one that is written.
-void Restore::write_files(std::vector<Seen>& results) const {
-  std::vector<bool> is_written(entry_.outputs.size());
-  std::uint32_t first_new_rank = UINT32_MAX;
-  for (const Output* output : writes_) {
-    if (output->state.kind == FileKind::file) {
-      is_written[output - entry_.outputs.data()] = true;
-      first_new_rank = std::min(first_new_rank, output->time_rank);
-    }
-  }
-
-  const std::int64_t now_ns = wall_clock_ns();
-  results.resize(entry_.outputs.size());
-
-  parallel_for(results.size(), files_per_thread, [&](std::size_t begin, std::size_t end) {
-    TreeEditor editor(subject_.disk.root());
-    BlobReader blobs(subject_.context.store.blobs(), entry_.blobs);
-
-    for (std::size_t at = begin; at < end; ++at) {
-      const Output& output = entry_.outputs[at];
-      const std::int64_t time = now_ns + output.time_rank;
-      const Seen* present = present_.find(output.path);
-      results[at] = {.path = output.path, .state = output.state};
-
-      FileStatus status;
-      if (is_written[at]) {
-        // An incremental build would trust half a file. Declared outputs are emptied before any build.
-        const bool may_be_partial = subject_.rules.outputs && output.size <= largest_direct_write;
-        const auto manner = may_be_partial ? TreeEditor::Manner::in_place : TreeEditor::Manner::atomic;
-        status = editor.make_file(output, time, manner, [&](int file) { blobs.copy(output, file); });
-      } else if (output.state.kind == FileKind::file && output.time_rank >= first_new_rank) {
-        status = editor.set_time(output.path, time);
-      } else if (present != nullptr && present->state == output.state) {
-        results[at].stamp = present->stamp;
-      }
-
-      // No later write can leave the very nanosecond that we chose, so this stamp is good although it is fresh.
-      if (status.modified_ns == time) {
-        results[at].stamp = stamp_of(status);
+void remove_files(const Disk& disk, const std::vector<MadeFile>& files) {
+  TreeEditor editor(disk.root());
+  for (const bool blind : {false, true}) {
+    for (const MadeFile& file : files) {
+      if (file.traits.blind == blind && file.state.kind != FileKind::folder) {
+        confirm_unedited(disk, file);
+        editor.remove_file(file.path);
       }
     }
-  });
-}
-
-void Restore::pretend() const {
-  Pretence& pretence = subject_.context.pretence;
-  for (const auto* gone : {&removals_, &stray_folders_}) {
-    for (const Seen* seen : *gone) {
-      pretence[seen->path] = {};
-    }
   }
-  for (const Output* output : writes_) {
-    pretence[output->path] = output->state;
+
+  // Children come after their folder.
+  for (const MadeFile& file : std::views::reverse(files)) {
+    if (file.state.kind == FileKind::folder) {
+      editor.remove_folder(file.path);
+    }
   }
 }
 
-std::vector<Seen> empty_outputs(const Subject& subject) {
-  const Scan present = subject.scan_outputs();
-  std::vector<const Seen*> files;
-  std::vector<const Seen*> folders;
-  for (const Seen& seen : present.files) {
-    const bool is_folder = seen.status.kind == FileKind::folder && !seen.path.ends_with("/.git");
-    (is_folder ? folders : files).push_back(&seen);
+std::vector<MadeFile> carry_out(const JobScope& scope, const Footprint& footprint, const Entry& entry,
+                                RestorePlan plan) {
+  if (plan.changes_files()) {
+    remove_files(scope.disk, plan.removals);
+    write_outputs(scope, entry, plan);
   }
 
-  const std::vector<bool> allowed = Ownership(subject).may_remove(files);
-  std::vector<const Seen*> removals;
-  std::vector<Seen> bystanders;
-  for (std::size_t at = 0; at < files.size(); ++at) {
-    if (allowed[at]) {
-      removals.push_back(files[at]);
-    } else {
-      bystanders.push_back(subject.disk.look(files[at]->path, files[at]->status));
-    }
-  }
+  std::vector<MadeFile> made;
+  made.reserve(entry.outputs.size());
+  pair_up(footprint.files, &MadeFile::path, entry.outputs, &Output::path,
+          [&](const MadeFile* earlier, const Output* output) {
+            if (output == nullptr) {
+              if (earlier->traits.owner != Owner::job ||
+                  (earlier->state.kind == FileKind::folder && scope.disk.status(earlier->path).exists())) {
+                made.push_back(*earlier);
+                made.back().in_last_result = false;
+              }
+              return;
+            }
 
-  TreeEditor editor(subject.disk.root());
-  remove_paths(subject.disk, editor, removals, folders);
-  return bystanders;
+            // A folder that the result found in place is the job's own if this restore had to make it.
+            const auto at = static_cast<std::size_t>(output - entry.outputs.data());
+            OutputTraits traits = entry.details->traits[at];
+            if (output->state.kind == FileKind::folder && (earlier != nullptr || !plan.present[at].status.exists())) {
+              traits.owner = Owner::job;
+            }
+            if (traits.owner != Owner::user) {
+              const bool names_root = !entry.manifest.bound_root.empty();
+              made.push_back({{output->path, output->state, plan.present[at].stamp, names_root}, traits});
+            }
+          });
+  return made;
 }
 
 }  // namespace assay

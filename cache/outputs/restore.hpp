@@ -1,47 +1,38 @@
-// Puts a stored result's outputs in place, and empties the declared outputs before a real run.
+// Swaps a job's own files for those of a stored result.
 #pragma once
 
+#include "cache/footprint/footprint.hpp"
+#include "cache/job_scope.hpp"
 #include "cache/look_up/differences.hpp"
-#include "cache/subject.hpp"
 
 namespace assay {
 
-class Restore {
- public:
-  /// Compares the disk with the entry. Changes nothing.
-  Restore(const Subject& subject, const Entry& entry);
+struct RestorePlan {
+  std::vector<FileSnapshot> present;  ///< One for each of the entry's outputs.
+  std::vector<std::size_t> writes;    ///< Of those, the ones that are not right yet.
+  std::vector<MadeFile> removals;     ///< Sorted. A folder goes only if it ends up empty.
 
-  /// Files of the user's that stand in the way, or that a real run would find among its outputs.
-  [[nodiscard]] const Differences& obstacles() const { return obstacles_; }
+  /// Files of the user's that stand in the way. With any, the job has to run.
+  Differences obstacles;
 
-  [[nodiscard]] bool changes_anything() const {
-    return !writes_.empty() || !removals_.empty() || !stray_folders_.empty();
-  }
-
-  /// Whether every byte that it will need is there and sound.
-  [[nodiscard]] bool verify_blobs() const;
-
-  void carry_out();
-
-  /// For a dry run: notes what `carry_out` would do.
-  void pretend() const;
-
- private:
-  void compare(const Seen* present, const Output* wanted);
-  void check_removals();
-  void write_files(std::vector<Seen>& results) const;
-
-  const Subject& subject_;
-  const Entry& entry_;
-  Scan present_;
-
-  std::vector<const Output*> writes_;
-  std::vector<const Seen*> removals_;       ///< Files and links.
-  std::vector<const Seen*> stray_folders_;  ///< To go if they end up empty.
-  Differences obstacles_;
+  [[nodiscard]] bool changes_files() const { return !writes.empty() || !removals.empty(); }
 };
 
-/// Removes all that the rule on the user's files allows. Gives the files and links that are left, with their content.
-std::vector<Seen> empty_outputs(const Subject& subject);
+/// Compares the disk with the entry. Changes nothing.
+RestorePlan plan_restore(const JobScope& scope, const Footprint& footprint, const Entry& entry);
+
+/// Whether every byte that the plan will need is there and sound.
+bool verify_blobs(const BlobStore& store, const Entry& entry, const RestorePlan& plan);
+
+/// Gives the files that the job has made once it is done.
+std::vector<MadeFile> carry_out(const JobScope& scope, const Footprint& footprint, const Entry& entry,
+                                RestorePlan plan);
+
+/// For a dry run: notes what `carry_out` would do.
+void pretend(DryRunOverlay& overlay, const Entry& entry, const RestorePlan& plan);
+
+/// Removes sorted paths, each only if it is as it was seen. What a tool reads goes first, since it may vouch for the
+/// rest.
+void remove_files(const Disk& disk, const std::vector<MadeFile>& files);
 
 }  // namespace assay

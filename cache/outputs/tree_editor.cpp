@@ -36,7 +36,24 @@ FileStatus fill_file(int file, const Output& output, std::int64_t modified_ns, c
   return status;
 }
 
+/// Never replaces a file, where the file system can promise that.
+void give_name(int file, int folder, const std::string& draft, const char* name) {
+  if (draft.empty()) {
+    if (::linkat(file, "", folder, name, AT_EMPTY_PATH) != 0 &&
+        ::linkat(AT_FDCWD, fmt::format("/proc/self/fd/{}", file).c_str(), folder, name, AT_SYMLINK_FOLLOW) != 0) {
+      throw_errno("cannot name it");
+    }
+  } else if (::renameat2(folder, draft.c_str(), folder, name, RENAME_NOREPLACE) != 0 &&
+             (errno != EINVAL || ::renameat(folder, draft.c_str(), folder, name) != 0)) {
+    throw_errno("cannot rename");
+  }
+}
+
 }  // namespace
+
+std::string draft_name(std::string_view name) {
+  return fmt::format(".assay-{:016x}", quick_hash(name));
+}
 
 Descriptor TreeEditor::open_folder(std::string_view path) const {
   constexpr int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
@@ -125,11 +142,23 @@ void TreeEditor::make_link(const Output& output) {
 FileStatus TreeEditor::make_file(const Output& output, std::int64_t modified_ns, Manner manner,
                                  const std::function<void(int)>& fill) {
   const int folder = folder_of(output.path);
-  const std::string name = manner == Manner::atomic ? ".assay-" + random_hex(8) : last_part(output.path);
-  constexpr int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+  const char* name = last_part(output.path);
+  const auto create = [&](const char* as, int flags) {
+    return Descriptor(with_permission(
+        [&] { return ::openat(folder, as, flags | O_WRONLY | O_CLOEXEC, output.state.mode & ACCESSPERMS); }));
+  };
 
-  const Descriptor file(
-      with_permission([&] { return ::openat(folder, name.c_str(), flags, output.state.mode & ACCESSPERMS); }));
+  // A file with no name leaves nothing behind a crash. A draft's name is the same each time, so the next try removes
+  // it.
+  Descriptor file = manner == Manner::atomic ? create(".", O_TMPFILE) : Descriptor();
+  std::string draft;
+  if (!file) {
+    draft = manner == Manner::atomic ? draft_name(name) : name;
+    if (manner == Manner::atomic) {
+      ::unlinkat(folder, draft.c_str(), 0);
+    }
+    file = create(draft.c_str(), O_CREAT | O_EXCL);
+  }
   if (!file) {
     throw_errno("cannot create {}", printable(output.path));
   }
@@ -139,13 +168,10 @@ FileStatus TreeEditor::make_file(const Output& output, std::int64_t modified_ns,
     if (manner == Manner::in_place) {
       return status;
     }
-    if (::renameat2(folder, name.c_str(), folder, last_part(output.path), RENAME_NOREPLACE) != 0 &&
-        (errno != EINVAL || ::renameat(folder, name.c_str(), folder, last_part(output.path)) != 0)) {
-      throw_errno("cannot rename");
-    }
+    give_name(file.get(), folder, draft, name);
     return status_of("", file.get());
   } catch (const Error& error) {
-    ::unlinkat(folder, name.c_str(), 0);
+    ::unlinkat(folder, draft.c_str(), 0);
     throw Error("cannot write {}: {}", printable(output.path), error.what());
   }
 }

@@ -10,6 +10,9 @@
 
 namespace assay {
 
+/// What a file is called in its folder until it is whole.
+std::string draft_name(std::string_view name);
+
 class TreeEditor {
  public:
   explicit TreeEditor(int root) : root_(root) {}

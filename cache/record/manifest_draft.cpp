@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cache/look_up/manifest_check.hpp"
+#include "cache/look_up/section_check.hpp"
 #include "support/encoding.hpp"
 #include "support/paths.hpp"
 
@@ -36,8 +36,8 @@ void ManifestDraft::add(Fact fact, Stamp stamp) {
   Part* part = &own_;
   if (!is_in_workspace(fact.path)) {
     part = &installed_;
-  } else if (may_be_shared(fact.path) && !fact.left &&
-             (subject_.job.dir.empty() || !is_within(subject_.job.dir, fact.path))) {
+  } else if (shares_packages_ && may_be_shared(fact.path) && !fact.left &&
+             (scope_.job.dir.empty() || !is_within(scope_.job.dir, fact.path))) {
     part = &packages_;
   }
   part->facts.emplace_back(std::move(fact), stamp);
@@ -45,24 +45,45 @@ void ManifestDraft::add(Fact fact, Stamp stamp) {
 
 void ManifestDraft::add(Listing listing, Stamp stamp) {
   // Which names count in a folder of the workspace depends on the job's outputs and on what it ignores.
-  const bool is_same_for_all = !is_in_workspace(listing.path) && subject_.rules.ignore.empty();
+  const bool is_same_for_all = !is_in_workspace(listing.path) && scope_.rules.ignore.empty();
   (is_same_for_all ? installed_ : own_).listings.emplace_back(std::move(listing), stamp);
+}
+
+Section ManifestDraft::whole() const {
+  Part all;
+  for (const Part* part : {&own_, &installed_, &packages_}) {
+    std::ranges::copy(part->facts, std::back_inserter(all.facts));
+    std::ranges::copy(part->listings, std::back_inserter(all.listings));
+  }
+  return seal(all).first;
+}
+
+void ManifestDraft::forget(const std::set<std::string>& paths) {
+  for (Part* part : {&own_, &installed_, &packages_}) {
+    std::erase_if(part->facts, [&](const auto& fact) { return paths.contains(fact.first.path); });
+  }
+}
+
+std::pair<Section, Digest> ManifestDraft::seal(Part& part) const {
+  Section section;
+  std::vector<Stamp> stamps;
+  move_sorted(part.facts, section.facts, stamps);
+  move_sorted(part.listings, section.listings, stamps);
+
+  const Digest id = sha256(encode(section));
+  if (!stamps.empty()) {
+    remember_stamps(scope_, id, section, stamps);
+  }
+  return {std::move(section), id};
 }
 
 void ManifestDraft::finish(NewEntry& fresh) {
   for (Part* part : {&own_, &installed_, &packages_}) {
-    Section section;
-    std::vector<Stamp> stamps;
-    move_sorted(part->facts, section.facts, stamps);
-    move_sorted(part->listings, section.listings, stamps);
-    if (part != &own_ && stamps.empty()) {
-      continue;
+    if (part == &own_ || !part->facts.empty() || !part->listings.empty()) {
+      const auto [section, id] = seal(*part);
+      fresh.sections.push_back(encode(section));
+      fresh.entry.manifest.sections.push_back(id);
     }
-
-    fresh.sections.push_back(encode(section));
-    const Digest id = sha256(fresh.sections.back());
-    fresh.entry.manifest.sections.push_back(id);
-    remember_stamps(subject_.context, id, stamps);
   }
 }
 

@@ -10,20 +10,37 @@
 
 namespace assay {
 
-Neighbours::Neighbours(const Workspace& workspace, const Plan& plan)
-    : workspace_(workspace), plan_(plan), started_at_(plan.jobs.size()) {}
+Neighbours::Neighbours(const Workspace& workspace, const Plan& plan, Makers& makers)
+    : workspace_(workspace), plan_(plan), makers_(makers), started_at_(plan.jobs.size()) {}
 
 void Neighbours::note_start(JobIndex job) {
   const std::scoped_lock lock(mutex_);
   started_at_[job] = ++clock_;
 }
 
-void Neighbours::note_end(JobIndex job, const Footprint& footprint) {
-  note_reads(job, footprint.reads);
+void Neighbours::note_end(JobIndex job, const Evidence& evidence) {
+  std::vector<std::string> reads;
+  std::vector<std::string> written_files;
+  for (const Touch& touch : evidence.touches) {
+    // No two jobs may declare the same outputs, and git keeps its own files in order.
+    const Access& access = touch.access;
+    if (!touch.in_workspace() || touch.is_declared_output || has_part(touch.path(), ".git") ||
+        access.before.kind == FileKind::folder || touch.now.status.kind == FileKind::folder) {
+      continue;
+    }
+
+    if (touch.effect != Touch::Effect::none) {
+      written_files.push_back(touch.path());
+    } else if (touch.maker != Maker::job && (access.asked_for || access.content_used)) {
+      reads.push_back(touch.path());
+    }
+  }
+
+  note_reads(job, reads);
   const std::scoped_lock lock(mutex_);
   const std::uint64_t now = ++clock_;
 
-  for (const std::string& path : footprint.written_files) {
+  for (const std::string& path : written_files) {
     Writer& writer = writers_[quick_hash(path)];
     if (writer.job != job && writer.ended_at > started_at_[job]) {
       const std::string reason =
@@ -33,10 +50,6 @@ void Neighbours::note_end(JobIndex job, const Footprint& footprint) {
       clashes_.emplace(writer.job, reason);
     }
     writer = {job, path, now};
-  }
-
-  for (const std::string& path : footprint.made_folders) {
-    writers_.try_emplace(quick_hash(path), Writer{job, path, 0});
   }
 }
 
@@ -61,7 +74,9 @@ void Neighbours::note_restore(JobIndex job, const std::vector<Output>& outputs, 
   const std::scoped_lock lock(mutex_);
   const std::uint64_t now = wrote_any ? ++clock_ : 0;
   for (const Output& output : outputs) {
-    writers_[quick_hash(output.path)] = {job, output.path, output.state.kind == FileKind::folder ? 0 : now};
+    if (output.state.kind != FileKind::folder) {
+      writers_[quick_hash(output.path)] = {job, output.path, now};
+    }
   }
 }
 
@@ -92,39 +107,10 @@ const Job* Neighbours::declared_owner(std::string_view path) {
   }
 }
 
-bool Neighbours::is_produced_by_another(JobIndex job, const std::string& path) {
-  if (const Job* owner = declared_owner(path)) {
-    return owner->name != plan_.jobs[job].name;
-  }
-
-  const std::scoped_lock lock(mutex_);
-  const auto writer = writers_.find(quick_hash(path));
-  return writer != writers_.end() && writer->second.job != job;
-}
-
 std::optional<std::string> Neighbours::clash_of(JobIndex job) {
   const std::scoped_lock lock(mutex_);
   const auto clash = clashes_.find(job);
   return clash == clashes_.end() ? std::nullopt : std::optional(clash->second);
-}
-
-/// Directly or not.
-bool Neighbours::needs(JobIndex job, const std::string& other) const {
-  std::vector<bool> seen(plan_.jobs.size());
-  std::vector<JobIndex> queue{job};
-
-  for (std::size_t at = 0; at < queue.size(); ++at) {
-    if (plan_.jobs[queue[at]].name == other) {
-      return true;
-    }
-    for (const JobIndex need : plan_.jobs[queue[at]].needs) {
-      if (!seen[need]) {
-        seen[need] = true;
-        queue.push_back(need);
-      }
-    }
-  }
-  return false;
 }
 
 std::vector<std::string> Neighbours::missing_needs() {
@@ -140,14 +126,15 @@ std::vector<std::string> Neighbours::missing_needs() {
   std::vector<std::string> hints;
   for (const auto& [pair, path] : borrowed_) {
     const auto& [reader, writer] = pair;
-    if (needs(reader, writer)) {
+    if (makers_.needs(reader, writer)) {
       continue;
     }
 
-    // A writer that comes after the reader on purpose cannot also come before it.
+    // A writer that comes after the reader on purpose, or that should, cannot also come before it.
     const std::string& name = plan_.jobs[reader].name;
     const auto planned = std::ranges::find(plan_.jobs, writer, &Job::name);
-    if (planned == plan_.jobs.end() || !needs(planned - plan_.jobs.begin(), name)) {
+    const auto index = static_cast<JobIndex>(planned - plan_.jobs.begin());
+    if (planned == plan_.jobs.end() || (!makers_.needs(index, name) && !borrowed_.contains({index, name}))) {
       hints.push_back(fmt::format("{0} reads {1}, which {2} writes: add {2} to the needs of {0}", printable(name),
                                   printable(path), printable(writer)));
     }

@@ -9,32 +9,24 @@
 #include <unordered_map>
 #include <vector>
 
-#include "jobs/plan.hpp"
-#include "jobs/workspace.hpp"
-#include "stores/cache/entry.hpp"
+#include "cache/footprint/makers.hpp"
+#include "cache/rules/evidence.hpp"
 
 namespace assay {
 
-/// Paths from the root.
-struct Footprint {
-  std::vector<std::string> reads;
-  std::vector<std::string> written_files;
-  std::vector<std::string> made_folders;
-};
-
 class Neighbours {
  public:
-  Neighbours(const Workspace& workspace, const Plan& plan);
+  Neighbours(const Workspace& workspace, const Plan& plan, Makers& makers);
 
   void note_start(JobIndex job);
-  void note_end(JobIndex job, const Footprint& footprint);
+  void note_end(JobIndex job, const Evidence& evidence);
   void note_reads(JobIndex job, const std::vector<std::string>& paths);
 
   /// For observed outputs. Declared ones are known from the configuration.
   void note_restore(JobIndex job, const std::vector<Output>& outputs, bool wrote_any);
 
-  /// Whether the path is the work of another job, rather than something that `job` may have left earlier.
-  bool is_produced_by_another(JobIndex job, const std::string& path);
+  /// The job among whose declared outputs this path from the root lies.
+  const Job* declared_owner(std::string_view path);
 
   /// Why the job's result cannot be trusted, if a job beside it wrote the same file. This can become true late.
   std::optional<std::string> clash_of(JobIndex job);
@@ -48,11 +40,9 @@ class Neighbours {
     std::uint64_t ended_at = 0;
   };
 
-  const Job* declared_owner(std::string_view path);
-  [[nodiscard]] bool needs(JobIndex job, const std::string& other) const;
-
   const Workspace& workspace_;
   const Plan& plan_;
+  Makers& makers_;
 
   std::once_flag owners_known_;
   std::multimap<std::string, const Job*, std::less<>> owners_;  ///< By the start of each glob of declared outputs.

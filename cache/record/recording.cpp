@@ -2,169 +2,295 @@
 
 #include <algorithm>
 
+#include "cache/look_up/conditions.hpp"
+#include "cache/outputs/emptying.hpp"
 #include "cache/outputs/keep.hpp"
-#include "cache/record/rules.hpp"
-#include "cache/refused.hpp"
-#include "support/files.hpp"
-#include "support/paths.hpp"
-#include "support/sorted.hpp"
+#include "cache/record/declared_inputs.hpp"
+#include "cache/record/gather.hpp"
+#include "cache/rules/time_order.hpp"
+#include "cache/rules/words.hpp"
+#include "sandbox/environment.hpp"
+#include "sandbox/secrets.hpp"
+#include "support/text.hpp"
+#include "support/text_search.hpp"
 
 namespace assay {
 namespace {
 
-class Recording {
- public:
-  Recording(const Subject& subject, const Outset& outset, Trace* trace)
-      : subject_(subject), outset_(outset), trace_(trace), ownership_(subject), draft_(subject) {}
+bool is_fully_observed(const Execution& execution) {
+  return execution.observation && execution.observation->coverage == Observation::Coverage::complete;
+}
 
-  NewEntry make(const Execution& execution, const StoredLog& log) {
-    Entry& entry = fresh_.entry;
-    entry = {.job = subject_.job.name,
-             .key = outset_.key.description,
-             .log = log,
-             .duration = execution.result.duration,
-             .problems = execution.result.problems};
-    names_root_ = execution.log_names_root || outset_.key.names_root ||
-                  std::ranges::any_of(outset_.key.inputs.files, &Seen::names_root);
-
-    if (trace_ != nullptr) {
-      discount_git_crawl(subject_, *trace_, log);
-      changes_ = judge_changes(subject_, *trace_, ownership_);
-    }
-    confirm_declared_inputs();
-    if (trace_ != nullptr) {
-      names_root_ |= add_inputs(subject_, *trace_, outset_.key.inputs, draft_);
-      add_listings(subject_, *trace_, changes_, draft_);
-      entry.manifest.times = find_time_order(subject_, *trace_, ownership_);
-    }
-
-    add_outputs(log.blob ? log.blob->size : 0);
-    if (trace_ != nullptr) {
-      names_root_ |= add_earlier_states(subject_, *trace_, changes_, draft_);
-    }
-
-    entry.manifest.bound_root = names_root_ ? subject_.context.plan.root : "";
-    entry.manifest.for_terminal = execution.log_is_for_terminal;
-    draft_.finish(fresh_);
-    fresh_.sections.push_back(encode(section_of(outset_.key.inputs.files)));
-    return std::move(fresh_);
+std::vector<Access> accesses_of(const JobScope& scope, const AttemptStart& start, Execution& execution) {
+  std::vector<Access> accesses;
+  if (execution.observation) {
+    accesses = std::move(execution.observation->accesses);
   }
 
- private:
-  /// Statuses are compared as well as content, so that an edit counts even if it was undone.
-  void confirm_declared_inputs() {
-    const Scan& before = outset_.key.inputs;
-    const Scan after = subject_.scan_inputs(before);
+  // A read may have gone unseen, so nothing was surely replaced unread.
+  const bool is_complete = is_fully_observed(execution);
+  for (Access& access : accesses) {
+    access.content_used = access.content_used || !is_complete;
+  }
+  if (start.outputs && (!is_complete || !execution.observation->connections.empty())) {
+    add_unseen_changes(accesses, scope, *start.outputs, start.footprint);
+  }
+  return accesses;
+}
 
-    pair_up(before.files, &Seen::path, after.files, &Seen::path, [&](const Seen* was, const Seen* is) {
-      const std::string& path = (was != nullptr ? was : is)->path;
-      const bool is_same = was != nullptr && is != nullptr && was->state == is->state && was->status == is->status;
-      if (!is_same && !was_written_by_job(path)) {
-        refuse_moved_input(shown_path(path));
-      }
-    });
-
-    if (trace_ == nullptr) {
-      confirm_landmarks(before);
-    }
+/// Those that this job gets and that its key does not cover.
+std::vector<Secret> secrets_passed_to(const JobScope& scope) {
+  if (scope.rules.pass_env.empty()) {
+    return {};
   }
 
-  /// A declared path may lead through links, and an observed one never does.
-  [[nodiscard]] bool was_written_by_job(const std::string& path) const {
-    if (trace_ == nullptr) {
-      return false;
-    }
-
-    const std::string folder = real_path(subject_.context.places.absolute(parent_path(path)));
-    const Access* access = trace_->access_to(join_path(folder, file_name(path)));
-    return access != nullptr && access->written;
-  }
-
-  /// Without observation, only a folder's own status shows that a file came and went.
-  void confirm_landmarks(const Scan& before) const {
-    for (const Landmark& landmark : before.landmarks) {
-      const bool holds_only_inputs =
-          subject_.rules.inputs.covers(join_path(landmark.path, "any name")) &&
-          !subject_.rules.ignore.may_cover_below(landmark.path) &&
-          !(subject_.rules.outputs && subject_.rules.outputs->may_cover_below(landmark.path));
-      if (holds_only_inputs && !landmark.path.empty() && subject_.disk.status(landmark.path) != landmark.status) {
-        refuse_moved_input(shown_path(landmark.path));
-      }
-    }
-  }
-
-  void add_outputs(std::uint64_t log_size) {
-    Scan left = subject_.scan_outputs();
-    std::vector<Seen*> outputs;
-    for (Seen& file : left.files) {
-      if (!add_if_bystander(file)) {
-        outputs.push_back(&file);
-      }
-    }
-    for (const Change& change : changes_) {
-      if (change.role == Change::Role::output) {
-        outputs.push_back(&change.touch->now);
-      }
-    }
-
-    KeptOutputs kept = keep_outputs(subject_, outputs, log_size);
-    fresh_.entry.outputs = std::move(kept.outputs);
-    fresh_.entry.blobs = std::move(kept.blobs);
-    names_root_ |= std::ranges::any_of(outputs, &Seen::names_root);
-
-    if (!subject_.rules.outputs) {
-      left.as_remembered = outputs.empty();
-      for (const Seen* output : outputs) {
-        left.files.push_back(*output);
-      }
-    }
-    subject_.remember(Subject::Side::outputs, left);
-  }
-
-  /// A file of the user's that the job left alone is no output. It is an input, since the job may have gone by it.
-  bool add_if_bystander(Seen& file) {
-    const auto before = std::ranges::lower_bound(outset_.bystanders, file.path, {}, &Seen::path);
-    if (before == outset_.bystanders.end() || before->path != file.path) {
-      return false;
-    }
-
-    subject_.disk.read(file);
-    if (file.state.kind == FileKind::link &&
-        status_of(real_path(subject_.context.places.absolute(file.path))).kind == FileKind::folder) {
-      throw Refused(Refusal::unstorable_output, "its outputs may lie behind the link {}; name their real place",
-                    shown_path(file.path));
-    }
-
-    const bool is_repository = file_name(file.path) == ".git";
-    if (file.state != before->state || (file.status != before->status && !is_repository)) {
-      if (trace_ != nullptr && !was_written_by_job(file.path)) {
-        refuse_moved_input(shown_path(file.path));
-      }
-      return false;
-    }
-
-    names_root_ |= file.names_root;
-    fresh_.entry.manifest.bystanders.push_back(file.path);
-    draft_.add(Fact{file.path, file.state}, file.stamp);
-    return true;
-  }
-
-  const Subject& subject_;
-  const Outset& outset_;
-  Trace* trace_;
-
-  Ownership ownership_;
-  ManifestDraft draft_;
-  std::vector<Change> changes_;
-  NewEntry fresh_;
-  bool names_root_ = false;
-};
+  const CacheContext& context = scope.context;
+  const Environment keyed = keyed_environment(context.caller, scope.job, context.plan.root);
+  std::vector<Secret> secrets = secrets_of(context.workspace, context.caller);
+  std::erase_if(secrets, [&](const Secret& secret) {
+    return !is_matched_in(scope.rules.pass_env, secret.name) || keyed.contains(secret.name);
+  });
+  return secrets;
+}
 
 }  // namespace
 
-NewEntry make_entry(const Subject& subject, const Outset& outset, const Execution& execution, const StoredLog& log,
-                    Trace* trace) {
-  return Recording(subject, outset, trace).make(execution, log);
+bool lists_declared_inputs(const JobScope& scope, const DeclaredKey& key, const std::vector<MadeFile>& made) {
+  return key.inputs.files.empty() ||
+         (std::ranges::any_of(made, &MadeFile::is_own_content) && !lies_mostly_in_outputs(scope, made));
+}
+
+Digest settings_of(const DeclaredKey& key, const std::vector<KeyPart>& variables) {
+  return sha256(encode(key.settings, variables));
+}
+
+Recording::Recording(const JobScope& scope, const AttemptStart& start, Execution& execution,
+                     const std::optional<StoredLog>& log)
+    : scope_(scope),
+      start_(start),
+      is_complete_(is_fully_observed(execution) || !scope.rules.observe),
+      evidence_(gather_evidence(scope, accesses_of(scope, start, execution), start.footprint)) {
+  scope.context.neighbours.note_end(scope.index, evidence_);
+  find_names();
+
+  // The inputs of a run that failed matter only to one that builds on its files.
+  const auto is_made = [](const Touch& touch) {
+    return touch.in_workspace() && (touch.effect == Touch::Effect::changed || touch.maker == Maker::job);
+  };
+  try {
+    if (is_complete_ &&
+        (execution.result.state == JobState::passed || std::ranges::any_of(evidence_.touches, is_made))) {
+      decide(log);
+    }
+  } catch (const Error&) {
+    trouble_ = std::current_exception();
+    draft_.reset();
+  }
+
+  if (roles_.of_touches.size() != evidence_.touches.size()) {
+    roles_ = judge_roles(evidence_);
+  }
+}
+
+void Recording::find_names() {
+  std::vector<std::string> sources;
+  for (const Touch& touch : evidence_.touches) {
+    const Access& access = touch.access;
+    if (touch.in_workspace() && access.before.kind == FileKind::file && access.consulted && touch.maker != Maker::job &&
+        touch.effect == Touch::Effect::none) {
+      sources.push_back(touch.path());
+    }
+  }
+
+  conditions_.names = names_in_files(sources, scope_.context.plan.root);
+  add_names(conditions_.names, start_.command_names);
+  conditions_.variables = parts_of(scope_.job, start_.variables, scope_.context.plan.root);
+}
+
+void Recording::decide(const std::optional<StoredLog>& log) {
+  discount_crawl_of(scope_, evidence_, log);
+  read_inputs(scope_, evidence_, start_.key.inputs);
+  if (scope_.rules.observe) {
+    Searches found = extract_searches(evidence_, scope_.context.programs.resolve(scope_.search_path()));
+    conditions_.searches = std::move(found.searches);
+    conditions_.path_text = found.text_counts ? std::optional(search_path_digest(scope_)) : std::nullopt;
+  }
+
+  roles_ = judge_roles(evidence_);
+  left_.files = made_files();
+
+  lists_declared_inputs_ = lists_declared_inputs(scope_, start_.key, left_.files);
+  draft_.emplace(scope_, std::ranges::none_of(left_.files, may_be_shared, &MadeFile::path));
+  inherit(reliance_of(evidence_, roles_));
+
+  Inputs inputs = find_inputs(evidence_, roles_, lineage_);
+  for (Stamped<Listing>& listing : inputs.listings) {
+    confirm_listing(listing);
+  }
+  conditions_.litter = std::move(inputs.litter);
+  draft_inputs(inputs);
+}
+
+void Recording::inherit(Reliance reliance) {
+  if (reliance == Reliance::none) {
+    lineage_ = Lineage::clean;
+    return;
+  }
+
+  const Footprint& found = start_.footprint;
+  Inheritance inheritance = weigh_earlier_result({scope_, left_, {}}, evidence_, found, start_.earlier,
+                                                 settings_of(start_.key, conditions_.variables));
+  lineage_ = lineage_of(evidence_, roles_, reliance, inheritance.earlier);
+  if (lineage_ == Lineage::clean) {
+    return;
+  }
+
+  const Conditions& earlier = start_.earlier ? start_.earlier->details->conditions : found.basis.conditions;
+  add_names(conditions_.names, earlier.names);
+  if (lineage_ == Lineage::exact) {
+    return;
+  }
+
+  draft_inputs(inheritance.inputs);
+  names_root_ = found.basis.names_root;
+  conditions_.path_text = earlier.path_text ? std::optional(search_path_digest(scope_)) : conditions_.path_text;
+  for (ProgramSearch& search : inheritance.searches) {
+    if (std::ranges::find(conditions_.searches, search.name, &ProgramSearch::name) == conditions_.searches.end()) {
+      conditions_.searches.push_back(std::move(search));
+    }
+  }
+}
+
+void Recording::confirm_listing(Stamped<Listing>& listing) {
+  const Touch& touch = *listing.touch;
+  Listing here = listing.item;
+  here.path = touch.path();
+
+  const std::vector<Output> itself(touch.access.written || touch.maker == Maker::job ? 1 : 0, {touch.path()});
+  const ListingVerdict verdict = check_listing({scope_, left_, itself}, here, scope_.disk.status(touch.path()));
+  if (!verdict.changes.empty()) {
+    if (touch.in_workspace()) {
+      scope_.context.neighbours.note_reads(scope_.index, {verdict.changes.front().first});
+    }
+    throw Refused(Refusal::input_changed, "it lists {}, and {} while it ran", touch.shown(),
+                  verdict.changes.front().second);
+  }
+  listing.stamp = verdict.stamp;
+}
+
+void Recording::draft_inputs(const Inputs& inputs) {
+  for (const auto& [fact, stamp, touch] : inputs.facts) {
+    names_root_ = names_root_ || (touch != nullptr && touch->now.names_root && fact.state.kind != FileKind::missing);
+    if (lists_declared_inputs_ || find_by_path(start_.key.inputs.files, fact.path) == nullptr) {
+      draft_->add(fact, stamp);
+    }
+  }
+  for (const auto& [listing, stamp, touch] : inputs.listings) {
+    draft_->add(listing, stamp);
+  }
+}
+
+PendingResult Recording::make_result(const Execution& execution, const StoredLog& log) {
+  if (roles_.refusal) {
+    throw Refused(*roles_.refusal);
+  }
+  if (trouble_) {
+    std::rethrow_exception(trouble_);
+  }
+  confirm_declared_inputs(scope_, start_.key.inputs, evidence_);
+
+  NewEntry fresh;
+  Entry& entry = fresh.entry;
+  entry = {.job = scope_.job.name,
+           .key = start_.key.description,
+           .log = log,
+           .duration = execution.result.duration,
+           .problems = execution.result.problems};
+  entry.details.emplace(EntryDetails{
+      .ran_at = timestamp_now(), .is_exact = lineage_ == Lineage::exact, .may_empty = !roles_.has_foreign_notes});
+  keep_outputs_in(entry, log);
+
+  names_root_ = names_root_ || execution.log_names_root || start_.key.names_root ||
+                std::ranges::any_of(start_.key.inputs.files, &FileSnapshot::names_root);
+  entry.manifest.times = find_time_order(evidence_, lineage_ == Lineage::exact);
+  entry.manifest.bound_root = names_root_ ? scope_.context.plan.root : "";
+  entry.manifest.for_terminal = execution.log_is_for_terminal;
+
+  // What reached the job counts, even if nothing names it any more.
+  Conditions& conditions = entry.details->conditions = conditions_;
+  for (const auto& [name, value] : start_.variables) {
+    add_names(conditions.names, {name_hash(name)});
+  }
+  conditions.unanswered = execution.observation ? execution.observation->unanswered : std::vector<std::string>();
+  fresh.sections.push_back(encode(section_of(start_.key.inputs.files)));
+  return {std::move(fresh), *draft_};
+}
+
+void Recording::keep_outputs_in(Entry& entry, const StoredLog& log) {
+  std::vector<FileSnapshot*> outputs;
+  for (std::size_t at = 0; at < evidence_.touches.size(); ++at) {
+    if (is_in_result(roles_.of_touches[at], lineage_)) {
+      outputs.push_back(&evidence_.touches[at].now);
+      entry.details->traits.push_back(roles_.of_touches[at].traits);
+    }
+  }
+
+  const KeepTerms terms{.log_size = log.blob ? log.blob->size : 0,
+                        .secrets = secrets_passed_to(scope_),
+                        .sought = scope_.search_path(),
+                        .earlier = start_.earlier ? &*start_.earlier : nullptr};
+  KeptOutputs kept = keep_outputs(scope_, outputs, terms);
+
+  TextSearch in_log(terms.sought);
+  read_log(scope_.context.store.blobs(), log, [&](std::string_view bytes) { in_log.feed(bytes); });
+  if (in_log.found() || kept.holds_sought) {
+    conditions_.path_text = search_path_digest(scope_);
+  }
+
+  entry.outputs = std::move(kept.outputs);
+  entry.blobs = std::move(kept.blobs);
+  names_root_ = names_root_ || std::ranges::any_of(outputs, &FileSnapshot::names_root);
+}
+
+std::vector<MadeFile> Recording::made_files() const {
+  std::vector<MadeFile> files;
+  for (std::size_t at = 0; at < evidence_.touches.size(); ++at) {
+    const Touch& touch = evidence_.touches[at];
+    const Judgement& judgement = roles_.of_touches[at];
+
+    if ((judgement.role == FileRole::output && judgement.traits.owner != Owner::user) ||
+        (judgement.role == FileRole::kept && touch.holds_the_same())) {
+      files.push_back({touch.now, judgement.traits, is_in_result(judgement, lineage_)});
+    } else if (touch.maker == Maker::shared && touch.holds_the_same()) {
+      files.push_back({touch.now, {Owner::shared, touch.was_blind}, false});
+    }
+  }
+  return files;
+}
+
+Footprint Recording::footprint(const std::optional<Digest>& entry) {
+  Footprint footprint{.files = made_files(), .may_empty = is_complete_ && !roles_.has_foreign_notes};
+  for_each_status(scope_.disk, footprint.files, [&](std::size_t at, const FileStatus& status) {
+    MadeFile& file = footprint.files[at];
+    if (!file.is_read && status == file.status) {
+      scope_.disk.read(file);
+    }
+  });
+  std::erase_if(footprint.files, [](const MadeFile& file) {
+    return !has_content(file.state.kind) && file.state.kind != FileKind::folder;
+  });
+
+  Basis& basis = footprint.basis;
+  basis = {.settings = settings_of(start_.key, conditions_.variables),
+           .is_known = draft_ && lists_declared_inputs_,
+           .is_sound = lineage_ != Lineage::exact,
+           .names_root = names_root_,
+           .entry = entry};
+  if (!entry) {
+    basis.inputs = basis.is_known && !footprint.files.empty() ? draft_->whole() : Section();
+    basis.conditions = conditions_;
+  }
+  return footprint;
 }
 
 }  // namespace assay

@@ -28,7 +28,7 @@ std::string commit_condition(const std::string& root) {
 
 }  // namespace
 
-Conditions current_conditions(const std::string& root, unsigned slots) {
+BenchConditions current_conditions(const std::string& root, unsigned slots) {
   return {
       {"binary", condition_hash(sha256_of_file("/proc/self/exe"))},
       {"binary_path", condition_hash(sha256(own_executable()))},

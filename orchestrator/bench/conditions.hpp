@@ -8,9 +8,9 @@
 namespace assay {
 
 /// Names and values, in the order shown. A variable or a path appears only as a hash, so that a report can be shared.
-using Conditions = std::vector<std::pair<std::string, std::string>>;
+using BenchConditions = std::vector<std::pair<std::string, std::string>>;
 
 /// `root` is the workspace. Call it before any second thread starts, for `process_umask`.
-Conditions current_conditions(const std::string& root, unsigned slots);
+BenchConditions current_conditions(const std::string& root, unsigned slots);
 
 }  // namespace assay

@@ -8,7 +8,7 @@
 
 namespace assay {
 
-std::string bench_text(const Comparison& comparison, const Conditions& conditions);
-std::string bench_document(const Comparison& comparison, const Conditions& conditions);
+std::string bench_text(const Comparison& comparison, const BenchConditions& conditions);
+std::string bench_document(const Comparison& comparison, const BenchConditions& conditions);
 
 }  // namespace assay

@@ -35,7 +35,7 @@ Json pipeline_json(const PipelineSeries& series) {
 
 }  // namespace
 
-std::string bench_document(const Comparison& comparison, const Conditions& conditions) {
+std::string bench_document(const Comparison& comparison, const BenchConditions& conditions) {
   Json document = {{"version", 1}, {"rounds", comparison.cold.samples.size()}, {"jobs", Json::array()}};
 
   for (const JobComparison& job : comparison.jobs) {

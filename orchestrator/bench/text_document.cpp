@@ -82,7 +82,7 @@ std::string bench_conclusion(const Comparison& comparison) {
 
 }  // namespace
 
-std::string bench_text(const Comparison& comparison, const Conditions& conditions) {
+std::string bench_text(const Comparison& comparison, const BenchConditions& conditions) {
   const Duration full = std::max(comparison.cold.median(), comparison.warm.median());
 
   std::string text = fmt::format("Median (shortest to longest) of {}. Counts are over all rounds.\n\n",

@@ -27,7 +27,7 @@ int run_bench(const BenchFlags& flags) {
 
   const std::string root = find_workspace_root(current_folder());
   const unsigned slots = flags.slots > 0 ? flags.slots : usable_cpus();
-  const Conditions conditions = current_conditions(root, slots);
+  const BenchConditions conditions = current_conditions(root, slots);
 
   EventLoop loop;
   const Pipeline pipeline = flags.profile.empty()

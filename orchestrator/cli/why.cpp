@@ -50,9 +50,9 @@ std::vector<WhyAnswer> ask_why(const Workspace& workspace, const Plan& plan) {
   std::vector<WhyAnswer> answers;
   for (JobIndex index = 0; index < plan.jobs.size(); ++index) {
     if (asked[index]) {
-      answers.push_back({&plan.jobs[index], cache.explain(index)});
+      answers.push_back({&plan.jobs[index], cache.explain(index, Effort::all_differences)});
     } else {
-      cache.look_up(index);
+      cache.explain(index, Effort::first_differences);
     }
   }
   return answers;
@@ -71,6 +71,9 @@ void print_answer(const WhyAnswer& answer) {
   for (const std::string& difference : answer.explanation.differences) {
     fmt::print("  {}\n", difference);
   }
+  if (!answer.explanation.last_refusal.empty()) {
+    fmt::print("  its last pass was not stored: {}\n", answer.explanation.last_refusal);
+  }
 }
 
 Json why_document(const std::vector<WhyAnswer>& answers) {
@@ -81,7 +84,8 @@ Json why_document(const std::vector<WhyAnswer>& answers) {
                     {"restored", answer.restored()},
                     {"status", name_of(report.status)},
                     {"reason", text_or_null(report.reason)},
-                    {"differences", answer.explanation.differences}});
+                    {"differences", answer.explanation.differences},
+                    {"last_refusal", text_or_null(answer.explanation.last_refusal)}});
   }
   return {{"restored", std::ranges::all_of(answers, &WhyAnswer::restored)}, {"jobs", std::move(jobs)}};
 }

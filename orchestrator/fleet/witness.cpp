@@ -25,11 +25,14 @@ class Relevance {
     const bool is_ignored =
         !ignore_.empty() && (ignore_.covers(access.path) || ignore_.covers(places_.from_root(access.path)) ||
                              (in_home && ignore_.covers(join_path(join_path(dir_, "~"), *in_home))));
-    return !is_ignored && (places_.zone_of(access.path) != Zone::exempt || is_installed_program(access));
+    const bool is_exempt =
+        places_.zone_of(access.path) == Zone::exempt || !places_.tool_state_holding(access.path).empty();
+    return !is_ignored && (!is_exempt || is_installed_program(access));
   }
 
   [[nodiscard]] bool surely_counts(const Access& access) const {
-    return may_count(access) && (places_.zone_of(access.path) != Zone::temporary || is_installed_program(access));
+    const bool is_litter = places_.zone_of(access.path) == Zone::temporary && access.written;
+    return may_count(access) && !is_litter && !places_.is_way_to_tool_state(access.path);
   }
 
  private:

@@ -87,8 +87,7 @@ class HistorySink : public EventSink {
 
     track.copies_output = size_ + event.bytes.size() <= limits_.bytes / (track.restored ? 4 : 2);
     if (track.copies_output) {
-      add(journal::Printed{journal_index(event), event.stream, event.at,
-                           std::string(event.bytes)});
+      add(journal::Printed{journal_index(event), event.stream, event.at, std::string(event.bytes)});
     } else {
       add(journal::LogCut{journal_index(event)});
     }

@@ -65,7 +65,15 @@ class Deadline {
 
 }  // namespace
 
-asio::awaitable<Execution> attempt(Run& run, Task& task, bool observe, std::function<void(const Chunk&)> on_output) {
+asio::awaitable<Execution> attempt(Run& run, Task& task, std::function<void(const Chunk&)> on_output) {
+  if (!task.preparation) {
+    run.executor.get_ready();
+    const std::function<void()> prepare = [&] { task.preparation = task.cache.prepare(); };
+    co_await run.on_pool(task, prepare);
+  }
+  Preparation preparation = std::exchange(task.preparation, std::nullopt).value_or(Preparation());
+  preparation.variables.merge(run.options.environment(task.job));
+
   Execution execution;
   if (task.stop) {
     execution.result = stopped_result(task);
@@ -76,8 +84,8 @@ asio::awaitable<Execution> attempt(Run& run, Task& task, bool observe, std::func
                 .argv = task.job.argv,
                 .root = run.plan.root,
                 .dir = task.job.dir,
-                .env = run.options.environment(task.job),
-                .observe = observe,
+                .env = std::move(preparation.variables),
+                .observe = preparation.observe,
                 .terminal = run.options.terminal};
   Capture capture(run.plan, task.index, run.cache, launch, run.options.mask);
 

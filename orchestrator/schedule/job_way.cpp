@@ -14,31 +14,38 @@ namespace {
 constexpr Duration longest_expectation = std::chrono::milliseconds(50);
 constexpr Duration claim_retry_interval = std::chrono::milliseconds(25);
 
+/// A run that Ctrl-Z has stopped may never go on.
+constexpr Duration patience_with_stopped_run = std::chrono::seconds(5);
+
 /// Keeps other runs away from the job, from a look-up to the record.
 class Claim {
  public:
-  Claim(ResultCache& cache, JobIndex job) : cache_(cache), job_(job) {}
+  explicit Claim(JobCache& cache) : cache_(cache) {}
 
   Claim(const Claim&) = delete;
   Claim& operator=(const Claim&) = delete;
 
   ~Claim() { drop(); }
 
-  bool take() {
-    held_ = held_ || cache_.claim(job_);
-    return held_;
+  /// Gives the run that has it.
+  std::optional<OtherRun> take() {
+    const auto other = held_ ? std::nullopt : cache_.claim();
+    held_ = !other || is_overruled_;
+    return held_ ? std::nullopt : other;
   }
+
+  void overrule() { is_overruled_ = true; }
 
   void drop() {
     if (std::exchange(held_, false)) {
-      cache_.release(job_);
+      cache_.release();
     }
   }
 
  private:
-  ResultCache& cache_;
-  JobIndex job_;
+  JobCache& cache_;
   bool held_ = false;
+  bool is_overruled_ = false;
 };
 
 JobResult skipped_result(const Run& run, JobIndex need) {
@@ -51,16 +58,39 @@ JobResult skipped_result(const Run& run, JobIndex need) {
   return {.state = JobState::skipped, .detail = fmt::format("needs {}, which {}", run.plan.jobs[need].name, fate)};
 }
 
-/// Nothing if the job was stopped first. While another run is at the job, this one holds no slot.
-asio::awaitable<std::optional<Lookup>> look_up(Run& run, Task& task, Claim& claim) {
-  for (bool told = false; !task.stop && !claim.take(); told = true) {
+/// While another run is at the job, this one holds no slot.
+asio::awaitable<void> await_claim(Run& run, Task& task, Claim& claim) {
+  Stopwatch stopped_for;
+  bool told = false;
+  for (std::optional<OtherRun> other = claim.take(); other && !task.stop; other = claim.take()) {
     run.slots.release(task.index);
-    if (!told) {
-      run.courier.send(Notice{Severity::info, fmt::format("waiting for another run to finish {}", task.job.name)});
+    if (!std::exchange(told, true)) {
+      run.courier.send(Notice{Severity::info, fmt::format("waiting for another run (process {}) to finish {}",
+                                                          other->process, task.job.name)});
+    }
+
+    stopped_for = other->is_stopped ? stopped_for : Stopwatch();
+    if (stopped_for.elapsed() > patience_with_stopped_run) {
+      run.courier.send(Notice{Severity::warning,
+                              fmt::format("process {} is stopped in the middle of {}, so this run goes on without it",
+                                          other->process, task.job.name)});
+      claim.overrule();
     }
     co_await task.wakeup.wait_at_most(claim_retry_interval);
   }
+}
 
+bool may_execute(const Run& run, const Task& task) {
+  return run.slots.holds(task.index) && (task.services.empty() || task.served);
+}
+
+bool lacks_locks(const Run& run, const Task& task) {
+  return !task.job.locks.empty() && !run.slots.holds(task.index) && !run.options.dry_run;
+}
+
+/// Nothing if the job was stopped first. A hit has been restored, unless it has to wait for the job's locks.
+asio::awaitable<std::optional<Lookup>> look_up(Run& run, Task& task, Claim& claim) {
+  co_await await_claim(run, task, claim);
   const bool admitted = co_await run.acquire(run.look_ups, task);
   if (!admitted) {
     co_return std::nullopt;
@@ -74,16 +104,23 @@ asio::awaitable<std::optional<Lookup>> look_up(Run& run, Task& task, Claim& clai
   });
 
   std::optional<Lookup> found;
-  const bool runs_next = run.slots.holds(task.index) && !run.options.dry_run;
+  const bool runs_next = may_execute(run, task) && !run.options.dry_run;
+  const bool needs_locks = lacks_locks(run, task);
   const std::function<void()> work = [&] {
-    found.emplace(run.cache.look_up(task.index));
+    found.emplace(task.cache.look_up());
+    if (found->hit && !(found->hit->changes_files && needs_locks)) {
+      found->hit->changes_files = false;
+      if (std::optional<CacheReport> miss = task.cache.restore()) {
+        found.emplace(Lookup{std::move(*miss)});
+      }
+    }
     if (runs_next && !found->hit) {
-      task.observe = run.cache.prepare(task.index);
+      task.preparation = task.cache.prepare();
     }
   };
   co_await run.on_pool(task, work);
 
-  if (found && (!found->hit || run.options.paced)) {
+  if (found && (!found->hit || found->hit->changes_files || run.options.paced)) {
     run.look_ups.release(task.index);
   }
   co_return found;
@@ -104,28 +141,9 @@ asio::awaitable<JobResult> restore(Run& run, Task& task, Hit hit, JobResult resu
   co_return result;
 }
 
-/// Why the attempt is void or worth repeating, if it is.
-std::optional<std::string> reason_to_repeat(Run& run, Task& task, const Execution& execution, unsigned& attempts) {
-  const JobState state = execution.result.state;
-  if (task.stop) {
-    return std::nullopt;
-  }
-
-  if (execution.lost) {
-    return fmt::format("{}, so it runs again elsewhere", execution.result.detail);
-  }
-
-  if (execution.observation && execution.observation->coverage == Observation::Coverage::needs_tracing) {
-    run.cache.needs_tracing(task.index, execution.observation->gap);
-    return fmt::format("{}, so it runs again unobserved", execution.observation->gap);
-  }
-
-  if ((state == JobState::failed || state == JobState::timed_out) && attempts <= task.job.retries) {
-    ++attempts;
-    return fmt::format("it {}; attempt {} of {}", state == JobState::failed ? "failed" : "timed out", attempts,
-                       task.job.retries + 1);
-  }
-  return std::nullopt;
+bool deserves_retry(const Task& task, const JobResult& result) {
+  const bool has_failed = result.state == JobState::failed || result.state == JobState::timed_out;
+  return has_failed && result.attempts <= task.job.retries;
 }
 
 /// Recording is our work, not the job's. But a dependent has the first claim to the slot, as has a cancellation, and
@@ -142,47 +160,45 @@ asio::awaitable<JobResult> execute(Run& run, Task& task, CacheReport miss) {
   Duration started = run.clock.elapsed();
   run.courier.send(JobStarted{task.index, started, false});
 
-  const std::function<void()> prepare = [&] { task.observe = run.cache.prepare(task.index); };
-  Execution execution;
-  unsigned attempts = 1;
-
-  while (true) {
-    if (!task.observe) {
-      run.executor.get_ready();
-      co_await run.on_pool(task, prepare);
-    }
-
-    const bool observe = std::exchange(task.observe, std::nullopt).value_or(false);
-    execution = co_await attempt(run, task, observe, nullptr);
+  for (unsigned attempts = 1;;) {
+    Execution execution = co_await attempt(run, task, nullptr);
     started += execution.queued;
+    execution.result.attempts = attempts;
+    execution.result.started = started;
+    execution.result.duration = run.clock.elapsed() - started;
+    execution.result.cache = miss;
 
-    auto reason = reason_to_repeat(run, task, execution, attempts);
-    if (!reason) {
-      break;
+    const bool is_lost = execution.lost;
+    const bool will_repeat = execution.will_repeat = !task.stop && (is_lost || deserves_retry(task, execution.result));
+    if (may_record_without_slot(run, task, execution)) {
+      run.slots.release(task.index);
     }
-    discard(execution.log);
-    run.courier.send(JobRestarted{task.index, std::move(*reason)});
+
+    JobResult result = execution.result;
+    Recorded recorded;
+    const std::function<void()> record = [&] { recorded = task.cache.record(std::move(execution)); };
+    co_await run.on_pool(task, record);
+    result.cache = std::move(recorded.report);
+    if (!recorded.repeat && !will_repeat) {
+      co_return result;
+    }
+
+    if (is_lost) {
+      recorded.repeat = fmt::format("{}, so it runs again elsewhere", result.detail);
+    } else if (!recorded.repeat) {
+      recorded.repeat =
+          fmt::format("it {}; attempt {} of {}", result.state == JobState::failed ? "failed" : "timed out", ++attempts,
+                      task.job.retries + 1);
+    }
+    run.courier.send(JobRestarted{task.index, std::move(*recorded.repeat)});
+    co_await run.acquire(run.slots, task);
   }
-
-  execution.result.attempts = attempts;
-  execution.result.started = started;
-  execution.result.duration = run.clock.elapsed() - started;
-  execution.result.cache = std::move(miss);
-
-  if (may_record_without_slot(run, task, execution)) {
-    run.slots.release(task.index);
-  }
-
-  JobResult result = execution.result;
-  const std::function<void()> record = [&] { result.cache = run.cache.record(task.index, std::move(execution)); };
-  co_await run.on_pool(task, record);
-  co_return result;
 }
 
 asio::awaitable<JobResult> restore_or_execute(Run& run, Task& task) {
-  Claim claim(run.cache, task.index);
+  Claim claim(task.cache);
 
-  for (bool waits = !task.may_be_restored && !run.options.dry_run;; waits = true) {
+  for (bool waits = !task.may_be_restored && !run.options.dry_run;;) {
     // While it waits, the files may change and another run may do the job. So it lets go, and looks again afterwards.
     if (waits) {
       claim.drop();
@@ -204,6 +220,12 @@ asio::awaitable<JobResult> restore_or_execute(Run& run, Task& task) {
     if (run.options.dry_run) {
       co_return result;
     }
+    if (found->hit && found->hit->changes_files) {
+      claim.drop();
+      co_await run.acquire(run.slots, task);
+      waits = false;
+      continue;
+    }
     if (found->hit) {
       claim.drop();
       result = co_await restore(run, task, std::move(*found->hit), std::move(result));
@@ -213,10 +235,11 @@ asio::awaitable<JobResult> restore_or_execute(Run& run, Task& task) {
     if (task.services.empty() && !run.slots.holds(task.index)) {
       run.slots.request(task.index);
     }
-    if (run.slots.holds(task.index)) {
+    if (may_execute(run, task)) {
       result = co_await execute(run, task, found->report);
       co_return result;
     }
+    waits = true;
   }
 }
 

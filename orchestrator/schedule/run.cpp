@@ -16,7 +16,7 @@ std::vector<std::optional<Duration>> gather_estimates(const Plan& plan, ResultCa
   std::vector<std::optional<Duration>> estimates;
   estimates.reserve(plan.jobs.size());
   for (JobIndex job = 0; job < plan.jobs.size(); ++job) {
-    estimates.push_back(cache.estimate(job));
+    estimates.push_back(cache.of(job).estimate());
   }
   return estimates;
 }
@@ -66,7 +66,8 @@ Run::Run(EventLoop& loop, const Plan& planned, RunOptions chosen, Executor& runn
       courier(sink),
       pool(pool_size(plan)) {
   for (JobIndex index = 0; index < plan.jobs.size(); ++index) {
-    tasks.emplace_back(context, index, plan.jobs[index]).may_be_restored = cache.may_restore(index);
+    tasks.emplace_back(context, index, plan.jobs[index], cache.of(index)).may_be_restored =
+        cache.of(index).may_restore();
     for (const JobIndex need : plan.jobs[index].needs) {
       tasks[need].dependents.push_back(index);
     }
@@ -191,6 +192,7 @@ void Run::cancel(const std::string& why) {
   }
 
   cancelled = why;
+  cache.cancel();
   for (Task& task : tasks) {
     stop(task, {JobState::cancelled, why});
   }

@@ -22,11 +22,12 @@ struct Stop {
 
 /// One job's part in a run.
 struct Task {
-  Task(asio::io_context& context, JobIndex at, const Job& definition)
-      : index(at), job(definition), wakeup(context), pending_needs(definition.needs.size()) {}
+  Task(asio::io_context& context, JobIndex at, const Job& definition, JobCache& its_cache)
+      : index(at), job(definition), cache(its_cache), wakeup(context), pending_needs(definition.needs.size()) {}
 
   const JobIndex index;
   const Job& job;
+  JobCache& cache;
   Wakeup wakeup;
 
   std::vector<JobIndex> dependents;
@@ -35,7 +36,7 @@ struct Task {
   bool released_dependents = false;
 
   bool may_be_restored = true;
-  std::optional<bool> observe;  ///< Known once the workspace is ready for the next attempt.
+  std::optional<Preparation> preparation;  ///< Known once the workspace is ready for the next attempt.
   std::unique_ptr<Process> process;
   std::optional<Stop> stop;
   bool finished = false;
@@ -110,8 +111,8 @@ void connect_services(Run& run);
 /// Starts the services that the job uses and awaits them. Gives the result to end with, if they cannot be had.
 asio::awaitable<std::optional<JobResult>> await_services(Run& run, Task& task);
 
-/// Runs the job's command once. `on_output` sees each chunk on the loop's thread.
-asio::awaitable<Execution> attempt(Run& run, Task& task, bool observe, std::function<void(const Chunk&)> on_output);
+/// Prepares the workspace, and runs the job's command once. `on_output` sees each chunk on the loop's thread.
+asio::awaitable<Execution> attempt(Run& run, Task& task, std::function<void(const Chunk&)> on_output);
 
 /// Shows a hit's log, and says whether all of it was shown.
 asio::awaitable<bool> replay(Run& run, Task& task, Hit hit);

@@ -32,19 +32,22 @@ std::optional<std::string> lock_shared_with_services(const Run& run, const Task&
   return std::nullopt;
 }
 
-asio::awaitable<JobResult> serve(Run& run, Task& task, const Service& service) {
+asio::awaitable<JobResult> serve(Run& run, Task& task, const Service& service,
+                                 std::optional<Duration> first_start = {}) {
   JobResult result{.state = JobState::error};
   if (const auto* port = std::get_if<ReadyPort>(&service.ready); port != nullptr && port_is_open(port->number)) {
     result.detail = fmt::format("another process is listening on port {}", port->number);
     co_return result;
   }
 
-  const Duration started = run.clock.elapsed();
-  run.courier.send(JobStarted{task.index, started, false});
+  const Duration started = first_start.value_or(run.clock.elapsed());
+  if (!first_start) {
+    run.courier.send(JobStarted{task.index, started, false});
+  }
 
   Readiness readiness(run, task, service);
   const std::function<void(const Chunk&)> watch_output = [&](const Chunk& chunk) { readiness.see(chunk); };
-  Execution execution = co_await attempt(run, task, false, watch_output);
+  Execution execution = co_await attempt(run, task, watch_output);
   const bool ended_by_itself = !task.stop;
   co_await readiness.close();
 
@@ -60,8 +63,14 @@ asio::awaitable<JobResult> serve(Run& run, Task& task, const Service& service) {
   }
 
   execution.result = result;
-  const std::function<void()> keep_log = [&] { run.cache.record(task.index, std::move(execution)); };
-  co_await run.on_pool(task, keep_log);
+  Recorded recorded;
+  const std::function<void()> record = [&] { recorded = task.cache.record(std::move(execution)); };
+  co_await run.on_pool(task, record);
+
+  if (recorded.repeat && !task.ready && !task.stop) {
+    run.courier.send(JobRestarted{task.index, std::move(*recorded.repeat)});
+    result = co_await serve(run, task, service, started);
+  }
   co_return result;
 }
 

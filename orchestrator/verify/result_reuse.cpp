@@ -34,6 +34,10 @@ ResultReuse::ResultReuse(const Plan& plan, std::string log_folder, std::optional
       terms_(std::move(terms).value_or(ReuseTerms())),
       origins_(plan.jobs.size()),
       passes_(plan.jobs.size()) {
+  for (JobIndex job = 0; job < plan.jobs.size(); ++job) {
+    checks_.emplace_back(*this, job);
+  }
+
   try {
     if (enabled_) {
       store_.emplace(terms_.store, terms_.local_key);
@@ -72,7 +76,10 @@ std::string ResultReuse::new_log_path() {
 
 CacheReport ResultReuse::record(JobIndex job, Execution execution) {
   JobResult& result = execution.result;
-  if (!applies_to(job) || result.state == JobState::cancelled) {
+  if (execution.will_repeat) {
+    discard(execution.log);
+  }
+  if (!applies_to(job) || result.state == JobState::cancelled || execution.will_repeat) {
     return result.cache;
   }
 

@@ -4,6 +4,7 @@
 // known to be `ready`, since a pass on a tree that some check changed says nothing about the commit.
 #pragma once
 
+#include <deque>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -29,9 +30,9 @@ class ResultReuse : public ResultCache {
   /// Long logs go into `log_folder`. Without terms, every check runs and nothing is stored.
   ResultReuse(const Plan& plan, std::string log_folder, std::optional<ReuseTerms> terms);
 
-  Lookup look_up(JobIndex job) override;
+  JobCache& of(JobIndex job) override { return checks_[job]; }
+
   std::string new_log_path() override;
-  CacheReport record(JobIndex job, Execution execution) override;
   std::vector<Notice> take_notices() override;
 
   /// Stores the passes of a run that turned out `ready`, and says so in the report.
@@ -41,11 +42,26 @@ class ResultReuse : public ResultCache {
   [[nodiscard]] const std::optional<Reuse>& origin_of(JobIndex job) const { return origins_[job]; }
 
  private:
+  class Check : public JobCache {
+   public:
+    Check(ResultReuse& reuse, JobIndex job) : reuse_(reuse), job_(job) {}
+
+    Lookup look_up() override { return reuse_.look_up(job_); }
+
+    Recorded record(Execution execution) override { return {reuse_.record(job_, std::move(execution))}; }
+
+   private:
+    ResultReuse& reuse_;
+    JobIndex job_;
+  };
+
   struct Pass {
     VerifiedResult result;
     Log log;
   };
 
+  Lookup look_up(JobIndex job);
+  CacheReport record(JobIndex job, Execution execution);
   [[nodiscard]] bool applies_to(JobIndex job) const;
   [[nodiscard]] Digest key_of(JobIndex job) const;
   void admit_pass(JobIndex job, Pass pass, CacheReport& report);
@@ -55,6 +71,7 @@ class ResultReuse : public ResultCache {
   void warn_once(const Error& error);
 
   const Plan* plan_;
+  std::deque<Check> checks_;
   std::string log_folder_;
   bool enabled_;
   ReuseTerms terms_;

@@ -138,7 +138,8 @@ class Verifier {
       take_up(downloads.emplace(options_, places_, identity(), checkout, scratch.path()).store(), venue);
     }
 
-    RunOptions run{.slots = options_.slots, .fail_fast = options_.fail_fast, .terminal = options_.terminal, .mask = venue.mask};
+    RunOptions run{
+        .slots = options_.slots, .fail_fast = options_.fail_fast, .terminal = options_.terminal, .mask = venue.mask};
     run.environment = [&](const Job& job) {
       Environment variables =
           with_script_programs(with_job_variables(venue.environment, job, checks_.plan.root), venue.script_programs);

@@ -63,7 +63,8 @@ KeptService::KeptService(asio::io_context& context, Job job, const ReportOptions
       mode_(reports.output),
       keeps_stdout_(reports.keep_stdout),
       pump_wakeup_(context),
-      borrower_wakeup_(context), masks_{mask, mask} {
+      borrower_wakeup_(context),
+      masks_{mask, mask} {
   if (const auto* log = job_.service ? std::get_if<ReadyLog>(&job_.service->ready) : nullptr) {
     awaited_line_.emplace(log->pattern);
   }

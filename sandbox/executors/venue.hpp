@@ -20,7 +20,7 @@ struct Venue {
   std::string platform;                ///< "linux/amd64".
   std::vector<std::string> toolchain;  ///< What pins the venue itself: a lock's digest, a version, an image's ID.
   Environment script_programs;         ///< By name, the paths of the package manager and of Node there.
-  SecretMask mask;  ///< For the values of `pass_env`.
+  SecretMask mask;                     ///< For the values of `pass_env`.
   bool has_local_programs = true;      ///< Whether the programs that checks name are files that we can read.
 };
 

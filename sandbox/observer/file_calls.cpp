@@ -26,10 +26,15 @@ bool is_named_pipe(const PathNode& node) {
   return node.kind == FileKind::other && ::lstat(node.path().c_str(), &raw) == 0 && S_ISFIFO(raw.st_mode);
 }
 
+bool has_listed(pid_t process, const PathNode& folder) {
+  return std::ranges::find(folder.listers, process) != folder.listers.end();
+}
+
 /// Only a few are kept. One that is forgotten seems to ask for what it merely came across, which makes more count.
 void note_lister(PathNode& folder, pid_t process) {
   constexpr std::size_t most = 16;
-  if (std::ranges::find(folder.listers, process) == folder.listers.end()) {
+  if (!has_listed(process, folder)) {
+    folder.access.listed_on_purpose = folder.access.listed_on_purpose || !has_listed(process, *folder.parent);
     folder.listers.insert(folder.listers.begin(), process);
     folder.listers.resize(std::min(folder.listers.size(), most));
   }
@@ -164,8 +169,7 @@ PathNode* FileCalls::locate(const Call& call, const FileOperand& operand, PathRe
   request.path = *path;
   PathNode* node = walk_path(tree_, request);
   if (node != nullptr && !path->empty() && !node->access.asked_for) {
-    const std::vector<pid_t>& listers = node->parent->listers;
-    node->access.asked_for = std::ranges::find(listers, thread_of(call.thread).process) == listers.end();
+    node->access.asked_for = !has_listed(thread_of(call.thread).process, *node->parent);
   }
   return node;
 }

@@ -18,6 +18,7 @@ void record_creation(PathTree& tree, PathNode* node) {
     const bool sought = node->access.sought;
     node->consult();
     node->access.sought = sought;
+    node->access.creation_tried = true;
 
     if (node->kind == FileKind::missing) {
       tree.replace(*node);

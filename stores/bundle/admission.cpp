@@ -92,6 +92,18 @@ void admit_outputs(const std::vector<Output>& outputs, std::string_view cache) {
   }
 }
 
+void admit_details(const EntryDetails& details, std::size_t outputs) {
+  const auto is_possible_traits = [](const OutputTraits& traits) { return traits.owner <= Owner::user; };
+  demand(details.traits.size() == outputs && std::ranges::all_of(details.traits, is_possible_traits),
+         "an entry does not say whose its outputs are");
+
+  const Conditions& conditions = details.conditions;
+  demand(details.ran_at >= Timestamp() && std::ranges::is_sorted(conditions.names) &&
+             std::ranges::all_of(conditions.searches, is_possible_path, &ProgramSearch::name) &&
+             std::ranges::all_of(conditions.litter, is_possible_path, &Litter::path),
+         "an entry describes its conditions wrongly");
+}
+
 bool is_named_for(const Blob& blob, const BlobLayout& layout) {
   std::vector<Digest> contents;
   contents.reserve(layout.size());
@@ -159,8 +171,7 @@ std::vector<BlobLayout> admit_entry(const Entry& entry, std::string_view cache_i
   demand(!entry.job.empty() && is_possible_time(entry.duration), "an entry has no job, or an impossible duration");
   demand(std::ranges::all_of(entry.problems, [](const Problem& each) { return each.severity <= Severity::info; }),
          "a problem has an unknown severity");
-  demand(std::ranges::is_sorted(entry.manifest.bystanders) &&
-             std::ranges::all_of(entry.manifest.times.files, is_possible_path, &TimedFile::path),
+  demand(std::ranges::all_of(entry.manifest.times.files, is_possible_path, &TimedFile::path),
          "a manifest describes a file wrongly");
 
   if (entry.log.blob) {
@@ -169,6 +180,9 @@ std::vector<BlobLayout> admit_entry(const Entry& entry, std::string_view cache_i
     admit_log({.frames = entry.log.frames});
   }
 
+  if (entry.details) {
+    admit_details(*entry.details, entry.outputs.size());
+  }
   admit_outputs(entry.outputs, cache_in_workspace);
   return lay_out_blobs(entry);
 }

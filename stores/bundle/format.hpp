@@ -1,6 +1,6 @@
 // A bundle: entries of a cache as one file. Inside its zstd stream (see stream.hpp) it is
 //
-//     "assay bundle 1\n"
+//     "assay bundle 2\n"
 //     for each entry, least recently used first:
 //       a `section` record for each of its sections that has not come before
 //       an `entry` record
@@ -21,7 +21,10 @@
 
 namespace assay {
 
-inline constexpr std::string_view bundle_magic = "assay bundle 1\n";
+inline constexpr std::string_view bundle_magic = "assay bundle 2\n";
+
+/// The same, but no entry has details.
+inline constexpr std::string_view first_bundle_magic = "assay bundle 1\n";
 
 enum class BundleRecord : std::uint8_t { section = 1, entry, seal };
 
@@ -40,7 +43,7 @@ struct BundleSeal {
 /// The hash of what a seal covers.
 class SealedContents {
  public:
-  SealedContents() { hash_.add(bundle_magic); }
+  explicit SealedContents(std::string_view magic = bundle_magic) { hash_.add(magic); }
 
   void add_record(BundleRecord kind, std::string_view body) { hash_.add(encode(kind, body.size())).add(body); }
 

@@ -65,9 +65,10 @@ class StagedBundle::Reader {
     if (!magic.starts_with(bundle_magic.substr(0, bundle_magic.rfind(' ')))) {
       throw DecodeError("it is not a bundle");
     }
-    if (magic != bundle_magic) {
+    if (magic != bundle_magic && magic != first_bundle_magic) {
       throw DecodeError("another version of Assay wrote it, in a format that this one cannot read");
     }
+    contents_ = SealedContents(magic);
   }
 
   void check_seal(const BundleSeal& given) {

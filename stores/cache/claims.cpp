@@ -1,14 +1,30 @@
 #include "stores/cache/claims.hpp"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "support/digest.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
 
 namespace assay {
 namespace {
 
+/// Linux has no larger process id.
+constexpr unsigned process_bits = 22;
+
 struct flock lock_on(const std::string& job, short type) {
-  return {.l_type = type, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(quick_hash(job) >> 2U), .l_len = 1};
+  const std::uint64_t start = (quick_hash(job) >> (process_bits + 3)) << (process_bits + 1);
+  return {.l_type = type, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(start), .l_len = ::getpid()};
+}
+
+bool is_stopped(pid_t process) {
+  try {
+    const std::string status = read_file(fmt::format("/proc/{}/stat", process));
+    return std::string_view(status).substr(status.rfind(')') + 1).starts_with(" T");
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 }  // namespace
@@ -17,16 +33,17 @@ Claims::Claims(const std::string& root) : root_(Descriptor::open(root, O_RDONLY 
 
 /// A folder takes only shared locks. So each run locks first and then looks for a rival: of two at once, both may step
 /// back and try again, but never can both go on.
-bool Claims::take(const std::string& job) const {
+std::optional<OtherRun> Claims::take(const std::string& job) const {
   const struct flock ours = lock_on(job, F_RDLCK);
   struct flock rival = lock_on(job, F_WRLCK);
   if (::fcntl(root_.get(), F_OFD_SETLK, &ours) != 0 || ::fcntl(root_.get(), F_OFD_GETLK, &rival) != 0 ||
       rival.l_type == F_UNLCK) {
-    return true;
+    return std::nullopt;
   }
 
   release(job);
-  return false;
+  const auto process = static_cast<pid_t>(rival.l_len);
+  return OtherRun{process, is_stopped(process)};
 }
 
 void Claims::release(const std::string& job) const {

@@ -23,6 +23,11 @@ void Counters::count(Refusal refusal) {
   ++refusals[reason];
 }
 
+Digest id_of(const Entry& entry) {
+  const std::string conditions = entry.details ? encode(entry.details->conditions) : "";
+  return sha256(encode(entry.job, entry.key, entry.manifest) + conditions);
+}
+
 Digest key_of(const KeyDescription& description) {
   return sha256(encode(description));
 }

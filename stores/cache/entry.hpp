@@ -1,4 +1,4 @@
-// One stored result of one job. These records are the cache's format: a change needs a new version of its folder.
+// One stored result of one job. These records are the cache's format: what a release has stored must still decode.
 #pragma once
 
 #include <string>
@@ -6,6 +6,7 @@
 
 #include "jobs/outcome.hpp"
 #include "stores/cache/facts.hpp"
+#include "support/encoding.hpp"
 
 namespace assay {
 
@@ -39,22 +40,41 @@ struct Output {
   }
 };
 
-/// One ingredient of a key, under the name by which a miss is explained. Its value is never kept.
-struct KeyPart {
-  std::string name;
-  Digest value;
-
-  bool operator==(const KeyPart&) const = default;
-
-  static auto fields(auto& self, auto visit) { return visit(self.name, self.value); }
-};
-
 /// All that is known before a job runs. The declared key is the SHA-256 of this.
 struct KeyDescription {
   std::vector<KeyPart> parts;
   Digest declared_files;  ///< A section.
 
   static auto fields(auto& self, auto visit) { return visit(self.parts, self.declared_files); }
+};
+
+/// Whose an output is, once it is in place.
+enum class Owner : std::uint8_t {
+  job,     ///< An own file, which may be deleted while it is as the job left it.
+  shared,  ///< The job made it, but it is neither ignored nor declared. It may be replaced, and is never deleted.
+  user,    ///< A given file that the job updated.
+};
+
+struct OutputTraits {
+  Owner owner = Owner::job;
+  bool blind = false;  ///< The job wrote it without looking at what was there.
+
+  bool operator==(const OutputTraits&) const = default;
+
+  static auto fields(auto& self, auto visit) { return visit(self.owner, self.blind); }
+};
+
+/// What the rules on who made a file need to know of a result.
+struct EntryDetails {
+  Conditions conditions;
+  std::vector<OutputTraits> traits;  ///< One for each output.
+  Timestamp ran_at{};
+  bool is_exact = false;   ///< It speaks only for the own files that it found or left, and not for a clean checkout.
+  bool may_empty = false;  ///< Nothing but its own files vouches for its outputs, so all of them may go before a run.
+
+  static auto fields(auto& self, auto visit) {
+    return visit(self.conditions, self.traits, self.ran_at, self.is_exact, self.may_empty);
+  }
 };
 
 struct Entry {
@@ -66,15 +86,17 @@ struct Entry {
   StoredLog log;
   Duration duration{};
   std::vector<Problem> problems;
+  Trailing<EntryDetails> details;  ///< Absent in a result of release 0.1, which is listed and never restored.
 
   static auto fields(auto& self, auto visit) {
-    return visit(self.job, self.key, self.manifest, self.outputs, self.blobs, self.log, self.duration, self.problems);
+    return visit(self.job, self.key, self.manifest, self.outputs, self.blobs, self.log, self.duration, self.problems,
+                 self.details);
   }
 };
 
 /// What is needed to find, list and evict an entry without reading it.
 struct EntryHead {
-  Digest id;   ///< Of the job, key and manifest.
+  Digest id;   ///< Of the job, key, manifest and conditions.
   Digest key;  ///< The declared key.
   std::string job;
   Timestamp created_at{};
@@ -112,6 +134,7 @@ struct Counters {
   void count(Refusal refusal);
 };
 
+Digest id_of(const Entry& entry);
 Digest key_of(const KeyDescription& description);
 
 /// Names a pack by the SHA-256 of each of its files, in order. A blob of one large file has that file's own.

@@ -16,6 +16,8 @@ namespace assay {
 
 inline constexpr std::string_view home_mark = "//~/";
 
+inline constexpr std::string_view temporary_mark = "//$/";
+
 /// Before `../../x`: there and in every folder further up. For a search that went in vain all the way to `/`.
 inline constexpr std::string_view upwards_mark = "//^/";
 
@@ -38,11 +40,11 @@ struct Fact {
   static auto fields(auto& self, auto visit) { return visit(self.path, self.state, self.left); }
 };
 
-/// A missing folder lists as empty: whether it exists is a fact of its own.
+/// A missing folder lists as empty: whether it exists is a fact of its own. The result's outputs are left out.
 struct Listing {
   std::string path;
   std::vector<FolderEntry> entries;
-  std::vector<std::string> except;  ///< Names that do not count, since the job itself writes them. Sorted.
+  std::vector<std::string> except;  ///< Further names that do not count, since the job writes them. Sorted.
 
   static auto fields(auto& self, auto visit) { return visit(self.path, self.entries, self.except); }
 };
@@ -72,16 +74,62 @@ struct TimeOrder {
   static auto fields(auto& self, auto visit) { return visit(self.files, self.found, self.left); }
 };
 
+/// What a search of `PATH` for one name finds.
+struct ProgramSearch {
+  std::string name;
+  std::vector<Fact>
+      found;  ///< In order. One in the temporary folder has a state and no path, and any other the reverse.
+  bool to_the_end = false;  ///< If so, there is nothing more to find.
+
+  static auto fields(auto& self, auto visit) { return visit(self.name, self.found, self.to_the_end); }
+};
+
+/// A file that the job left in the temporary folder.
+struct Litter {
+  std::string path;
+  FileState state;
+  bool is_log = false;  ///< The job only appended to it.
+
+  static auto fields(auto& self, auto visit) { return visit(self.path, self.state, self.is_log); }
+};
+
+/// One ingredient of a key, under the name by which a miss is explained. Its value is never kept.
+struct KeyPart {
+  std::string name;
+  Digest value;
+
+  bool operator==(const KeyPart&) const = default;
+
+  static auto fields(auto& self, auto visit) { return visit(self.name, self.value); }
+};
+
+/// Hashes of the words in a text that could name a variable. Sorted.
+using NameHashes = std::vector<std::uint32_t>;
+
+/// What a run depended on, besides files at known places.
+struct Conditions {
+  NameHashes names;                ///< Of its command and the sources that it read.
+  std::vector<KeyPart> variables;  ///< Those that reached it because they were named.
+  std::vector<ProgramSearch> searches;
+  std::optional<Digest> path_text;  ///< If the very text of `PATH` showed in its result.
+  std::vector<std::string> unanswered;
+  std::vector<Litter> litter;
+
+  static auto fields(auto& self, auto visit) {
+    return visit(self.names, self.variables, self.searches, self.path_text, self.unanswered, self.litter);
+  }
+};
+
 /// What one passing run was observed to depend on.
 struct Manifest {
   std::vector<Digest> sections;  ///< The job's own comes first, and any after it may be shared.
   TimeOrder times;
-  std::vector<std::string> bystanders;  ///< The user's files that stood among the declared outputs. Sorted.
+  std::vector<std::string> user_files;  ///< Only in results of release 0.1.
   std::string bound_root;               ///< If not empty, the result names this workspace and is right only there.
   bool for_terminal = false;            ///< Its log has colours that a run into a pipe would not print.
 
   static auto fields(auto& self, auto visit) {
-    return visit(self.sections, self.times, self.bystanders, self.bound_root, self.for_terminal);
+    return visit(self.sections, self.times, self.user_files, self.bound_root, self.for_terminal);
   }
 };
 

@@ -92,7 +92,7 @@ void Ledger::account_for(const StoredLog& log, std::size_t record_size) {
 EntryHead Ledger::add(const NewEntry& fresh) {
   const Entry& entry = fresh.entry;
   const std::string record = encode(entry);
-  EntryHead head{.id = sha256(encode(entry.job, entry.key, entry.manifest)),
+  EntryHead head{.id = id_of(entry),
                  .key = key_of(entry.key),
                  .job = entry.job,
                  .created_at = timestamp_now(),

@@ -35,7 +35,8 @@ TEST_CASE("no kind of job gets a secret into any store or report") {
   )");
 
   const Finished run = project.run({"cached", "long", "failing", "coloured", "served", "--junit", "../junit.xml",
-                                    "--sarif", "../sarif.json", "--trace", "../trace.json"}, {.status = 1});
+                                    "--sarif", "../sarif.json", "--trace", "../trace.json"},
+                                   {.status = 1});
   CHECK(run.job("served")["state"] == "passed");
   CHECK(run.job("failing")["problems"][0]["message"] == "***");
   CHECK_THAT(run.out + run.err, !Contains("-token"));

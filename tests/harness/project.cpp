@@ -54,7 +54,7 @@ Project::Project() {
     }
   }
 
-  make_folders(tmp());
+  make_folders(command_state());
   install_job_commands();
 
   write(home() + "/.gitconfig", test_git_settings);
@@ -66,14 +66,14 @@ void Project::install_job_commands() {
   const auto install = [&](std::string_view name, const std::string& script) {
     write(fmt::format("{}/bin/{}", home(), name), fmt::format("#!/bin/sh\n{}\n", script), 0755);
   };
-  const std::string state = shell_quote(tmp());
+  const std::string state = shell_quote(command_state());
 
   install("tally", fmt::format(R"(echo >> {}/"tally-$1")", state));
   install("gate", fmt::format(R"({{ echo >> {0}/"gate-$1.arrivals"; read -r _; }} < {0}/"gate-$1")", state));
   install("sleeper", fmt::format("{{ echo $$ >> {0}/sleepers; read -r _; }} < {0}/gate-sleepers", state));
 
   gate("sleepers");
-  write(tmp() + "/sleepers");
+  write(command_state() + "/sleepers");
 }
 
 std::string Project::path(std::string_view name) const {
@@ -168,18 +168,18 @@ void Project::warm_up(const std::string& job, const With& with) const {
 }
 
 int Project::executions(std::string_view name) const {
-  const std::string tally = fmt::format("{}/tally-{}", tmp(), name);
+  const std::string tally = fmt::format("{}/tally-{}", command_state(), name);
   return exists(tally) ? static_cast<int>(read(tally).size()) : 0;
 }
 
 const Gate& Project::gate(const std::string& name) {
-  return gates_.try_emplace(name, fmt::format("{}/gate-{}", tmp(), name)).first->second;
+  return gates_.try_emplace(name, fmt::format("{}/gate-{}", command_state(), name)).first->second;
 }
 
 std::vector<pid_t> Project::sleepers(std::size_t count) const {
   std::string listing;
   wait_until(counted(count, "sleeper"), [&] {
-    listing = read(tmp() + "/sleepers");
+    listing = read(command_state() + "/sleepers");
     return split(listing, '\n').size() >= count;
   });
 

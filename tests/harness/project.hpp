@@ -10,7 +10,7 @@
 //   project.write("src/a.txt", "B");
 //   CHECK_FALSE(project.restored());
 //
-// Jobs find three commands on their `PATH`, all of which keep their state in the temporary folder:
+// Jobs find three commands on their `PATH`, all of which keep their state where Assay takes it for a tool's:
 //
 //   tally NAME   counts one execution, for `executions(NAME)`
 //   gate NAME    stops at `gate(NAME)`, which the test must have asked for beforehand
@@ -60,6 +60,8 @@ class Project {
   [[nodiscard]] std::string home() const { return scratch_ + "/home"; }
 
   [[nodiscard]] std::string tmp() const { return scratch_ + "/tmp"; }
+
+  [[nodiscard]] std::string command_state() const { return tmp() + "/hsperfdata_tests"; }
 
   [[nodiscard]] std::string path(std::string_view name) const;
 

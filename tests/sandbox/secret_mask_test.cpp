@@ -6,8 +6,10 @@
 namespace assay::test {
 
 TEST_CASE("secrets are masked wherever the stream is cut") {
-  const SecretMask fresh({{"A", "abcdefgh"}, {"B", "abcdefgh-and-more"}, {"C", "first line\r\nsecond line\n"}, {"D", "short"}});
-  const std::string text = "abcdabcdefgh abcdefgh-and-more abcdefgh-and short second line\r\nab\33[1;31mcd\33[m\33[Kefgh ab\33[mc abcdefg";
+  const SecretMask fresh(
+      {{"A", "abcdefgh"}, {"B", "abcdefgh-and-more"}, {"C", "first line\r\nsecond line\n"}, {"D", "short"}});
+  const std::string text =
+      "abcdabcdefgh abcdefgh-and-more abcdefgh-and short second line\r\nab\33[1;31mcd\33[m\33[Kefgh ab\33[mc abcdefg";
   const std::string expected = "abcd*** *** ***-and short ***\r\n***\33[1;31m\33[m\33[K ab\33[mc abcdefg";
   CHECK(fresh.whole(text) == expected);
 
@@ -34,8 +36,9 @@ TEST_CASE("a name looks like a secret by its words") {
     CAPTURE(name);
     CHECK(looks_like_secret(name));
   }
-  for (const char* name : {"", "_", "KEYBOARD", "MONKEY", "SSH_AUTH_SOCK", "GITHUB_SHA", "GIT_AUTHOR_NAME", "PWD", "OLDPWD",
-                           "NEXT_PUBLIC_API_KEY", "VITE_MAP_TOKEN", "TOKENIZERS_PARALLELISM", "TOKEN_FILE", "PATH"}) {
+  for (const char* name :
+       {"", "_", "KEYBOARD", "MONKEY", "SSH_AUTH_SOCK", "GITHUB_SHA", "GIT_AUTHOR_NAME", "PWD", "OLDPWD",
+        "NEXT_PUBLIC_API_KEY", "VITE_MAP_TOKEN", "TOKENIZERS_PARALLELISM", "TOKEN_FILE", "PATH"}) {
     CAPTURE(name);
     CHECK_FALSE(looks_like_secret(name));
   }
@@ -43,7 +46,7 @@ TEST_CASE("a name looks like a secret by its words") {
 
 TEST_CASE("the secrets of a workspace are what any of its jobs takes by pass_env") {
   using Names = std::vector<std::string>;
-  const Environment caller{{"A_MODE", "production"}, {"A_PLACE", "/usr/bin"},      {"A_SHORT", "true"},
+  const Environment caller{{"A_MODE", "production"},     {"A_PLACE", "/usr/bin"}, {"A_SHORT", "true"},
                            {"A_SLASH", "/no/such/file"}, {"A_TOKEN", "/usr/bin"}, {"B_TOKEN", "some-long-value"},
                            {"TERM", "xterm-256color"}};
 

@@ -48,7 +48,8 @@ FileStatus write_changed_file(int root, TreeEditor& editor, const TreeChange& ch
   }
 
   // The editor has just come this way without meeting a link, and keeps the folder writable.
-  const std::string draft = join_path(parent_path(file.path), ".assay-" + random_hex(8));
+  const std::string draft = join_path(parent_path(file.path), draft_name(file_name(file.path)));
+  editor.remove_file(draft);
   editor.make_file({draft, file.state}, file.modified_ns, TreeEditor::Manner::in_place, fill);
   if (::renameat(root, draft.c_str(), root, file.path.c_str()) != 0) {
     const int code = errno;

@@ -87,7 +87,7 @@ TEST_CASE("verify refuses wrong usage before anything runs") {
   const auto complaint = [&](const Words& flags) { return project.verify(flags, {.status = 2}).err; };
   CHECK_THAT(complaint({"--force-rerun"}), Contains("--reuse-results"));
   CHECK_THAT(complaint({"--base", "absent"}), Contains("`absent` names no commit"));
-  CHECK_THAT(complaint({"--receipt", project.tmp() + "/gate-sleepers"}), Contains("regular file"));
+  CHECK_THAT(complaint({"--receipt", project.command_state() + "/gate-sleepers"}), Contains("regular file"));
   CHECK_THAT(complaint({"--receipt", "assay.yml/r"}), Contains("cannot write"));
   CHECK_THAT(complaint({"--daemon", "unix://" + project.tmp() + "/none"}), Contains("executor is docker"));
   CHECK_THAT(complaint({"--repository", "https://token@host/a/b"}), Contains("OWNER/NAME") && !Contains("token"));

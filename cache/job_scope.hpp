@@ -1,4 +1,4 @@
-// One cached job within its run: which paths count for it, and what it remembers of its files.
+// One cached job within its run: which paths count for it, and what its lists match.
 #pragma once
 
 #include "cache/context.hpp"
@@ -6,39 +6,42 @@
 
 namespace assay {
 
-class Subject {
+class JobScope {
  public:
-  Subject(CacheContext& shared, JobIndex at, const CacheRules& its_rules)
-      : context(shared), index(at), job(shared.plan.jobs[at]), rules(its_rules), disk(shared.disk) {}
+  JobScope(CacheContext& shared, JobIndex at, const CacheRules& its_rules);
 
   /// These take a path from the root.
   [[nodiscard]] bool is_declared_output(std::string_view path) const;
   [[nodiscard]] bool is_above_declared_outputs(std::string_view path) const;
 
+  /// A folder that was made only on the way to tool state is as good as missing.
+  [[nodiscard]] bool holds_only_tool_state(const std::string& path) const;
+
   /// These take an absolute path.
   [[nodiscard]] bool ignores(std::string_view path) const;
+  [[nodiscard]] Zone zone_of(std::string_view path) const;
   [[nodiscard]] std::vector<FolderEntry> entries_that_count(std::string_view folder,
                                                             std::vector<FolderEntry> entries) const;
 
   /// With all content read.
   [[nodiscard]] Scan scan_inputs(Scan earlier) const;
+  [[nodiscard]] Scan recall_inputs() const;
+  void remember_inputs(Scan& scan) const;
 
-  /// With content only where it is remembered. Empty without declared outputs.
+  /// With no content. Empty without declared outputs.
   [[nodiscard]] Scan scan_outputs() const;
 
-  enum class Side : std::uint8_t { inputs, outputs };
-
-  [[nodiscard]] Scan recall(Side side) const;
-  void remember(Side side, Scan& scan) const;
+  /// The text of its `PATH`.
+  [[nodiscard]] std::string search_path() const;
 
   CacheContext& context;
   const JobIndex index;
   const Job& job;
   const CacheRules& rules;
-  const Disk& disk;
+  const Disk disk;
 
  private:
-  [[nodiscard]] std::string memo_name(Side side) const;
+  [[nodiscard]] bool declares_outputs_in(std::string_view state) const;
 };
 
 }  // namespace assay

@@ -1,0 +1,59 @@
+// The files that runs of one job have made in one workspace, and what they were made from.
+#pragma once
+
+#include "cache/disk/disk.hpp"
+
+namespace assay {
+
+struct MadeFile : FileSnapshot {
+  OutputTraits traits;
+  bool in_last_result = true;
+
+  /// An own file or link, as against a folder.
+  [[nodiscard]] bool is_own_content() const { return traits.owner == Owner::job && state.kind != FileKind::folder; }
+
+  static auto fields(auto& self, auto visit) {
+    return visit(self.path, self.state, self.stamp, self.names_root, self.traits, self.in_last_result);
+  }
+};
+
+/// The run that the own files come from, which the next incremental run builds on.
+struct Basis {
+  Digest settings;        ///< Its command, variables and the like.
+  bool is_known = false;  ///< All its inputs are on record.
+  bool is_sound = false;  ///< It spoke for a clean checkout.
+  bool names_root = false;
+
+  std::optional<Digest> entry;  ///< Where it was stored. If it was not, the rest is here:
+  Section inputs;
+  Conditions conditions;
+
+  static auto fields(auto& self, auto visit) {
+    return visit(self.settings, self.is_known, self.is_sound, self.names_root, self.entry, self.inputs,
+                 self.conditions);
+  }
+};
+
+struct Footprint {
+  std::vector<MadeFile> files;  ///< Sorted by path.
+  Basis basis;
+  bool may_empty = false;
+  std::string refusal;  ///< Why the job's last pass was not stored.
+
+  // Known after `survey`, and not remembered:
+  std::vector<MadeFile> lost;  ///< Edited or removed since.
+  bool as_remembered = true;
+
+  static auto fields(auto& self, auto visit) { return visit(self.files, self.basis, self.may_empty, self.refusal); }
+
+  /// Null unless it is an own file.
+  [[nodiscard]] const MadeFile* own(std::string_view path) const;
+};
+
+Footprint recall_footprint(CacheStore& store, const std::string& root, const std::string& job);
+void remember_footprint(CacheStore& store, const std::string& root, const std::string& job, const Footprint& footprint);
+
+/// Keeps in `files` only those that are still as the job left them, each with its status.
+void survey(const Disk& disk, Footprint& footprint);
+
+}  // namespace assay
