@@ -157,6 +157,7 @@ void CachedJob::put_in_place(Found& found) {
                                 std::ranges::any_of(found.plan.removals, may_be_shared, &MadeFile::path);
   Footprint footprint{.files = carry_out(scope_, earlier, entry, std::move(found.plan)),
                       .may_empty = entry.details->may_empty};
+  keep_track_of_notes(footprint, earlier.lost);
   footprint.basis = {.settings = settings_of(start_->key, entry.details->conditions.variables),
                      .is_known = lists_declared_inputs(scope_, start_->key, footprint.files),
                      .is_sound = !entry.details->is_exact,

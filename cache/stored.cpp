@@ -42,14 +42,9 @@ std::unique_ptr<CacheStore> open_store(const Workspace& workspace, StoreAccess a
   return std::make_unique<CacheStore>(cache_folder(workspace), limits, access);
 }
 
-std::optional<std::vector<std::string>> observed_inputs(CacheStore& store, const Job& job) {
-  const std::vector<Entry> entries = recent_entries(store, job);
-  if (entries.empty()) {
-    return std::nullopt;
-  }
-
+std::vector<std::string> observed_inputs(CacheStore& store, const Job& job) {
   std::set<Digest> sections;
-  for (const Entry& entry : entries) {
+  for (const Entry& entry : recent_entries(store, job)) {
     sections.insert(entry.manifest.sections.begin(), entry.manifest.sections.end());
   }
 
@@ -59,7 +54,7 @@ std::optional<std::vector<std::string>> observed_inputs(CacheStore& store, const
       add_paths(decode<Section>(*section), paths);
     }
   }
-  return std::vector(paths.begin(), paths.end());
+  return {paths.begin(), paths.end()};
 }
 
 bool may_depend_on(CacheStore& store, const Job& job, std::string_view path) {

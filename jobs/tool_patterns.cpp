@@ -75,6 +75,7 @@ ToolState::ToolState(const std::function<std::string(std::string_view)>& folder_
 }
 
 std::string_view ToolState::holding(std::string_view path) const {
+  bool is_note = false;
   for (std::string_view at = path; !at.empty() && at != "/"; at = parent_path(at)) {
     const std::string_view name = file_name(at);
     const auto named = by_folder_name_.find(file_name(parent_path(at)));
@@ -83,8 +84,9 @@ std::string_view ToolState::holding(std::string_view path) const {
 
     if (anywhere_.match(name) || (named != by_folder_name_.end() && named->second.match(name)) ||
         (anchored != by_folder_.end() && std::ranges::any_of(anchored->second, matches))) {
-      return notes_.match(file_name(path)) ? std::string_view() : at;
+      return is_note ? std::string_view() : at;
     }
+    is_note = is_note || notes_.match(name);
   }
   return {};
 }

@@ -17,7 +17,7 @@ struct Tool {
   /// at `/` or at a `$VARIABLE/`; any other is one or two names at any depth.
   std::string_view state{};
 
-  /// Names that are no state even there, since they vouch for outputs.
+  /// Names that are no state even within some, since they vouch for outputs.
   std::string_view notes{};
 
   /// Names that hold installed packages. What lies there is an input, and no source of the workspace.

@@ -31,6 +31,7 @@ struct Package {
   std::string name;
   std::string dir;
   std::vector<std::size_t> dependencies;  ///< Positions among the workspace's packages. They may form a cycle.
+  bool is_needed_by_root = false;         ///< So it is installed where every package finds it.
 };
 
 struct Workspace {

@@ -16,7 +16,7 @@ test_packages=(
   ip:iproute2 tmux:tmux zsh:zsh fish:fish mandoc:mandoc xmllint:libxml2-utils busybox-static
   "chromium:chromium|chromium-browser"
 )
-matrix_packages=(cargo:cargo cargo-clippy:rust-clippy make:make ccache:ccache javac:default-jdk-headless)
+matrix_packages=(cargo:cargo cargo-clippy:rust-clippy make:make ccache:ccache javac:default-jdk-headless zip:zip)
 slurm_packages=(slurmctld slurmd slurm-client munge hostname:hostname ip:iproute2)
 clang_packages=(clang-19 libclang-rt-19-dev llvm-19)
 lint_packages=(

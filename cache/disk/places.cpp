@@ -65,6 +65,15 @@ Places::Map Places::draw_map() const {
     add(folder, Zone::temporary);
   }
 
+  // A project that lies in a temporary folder is no litter, and neither are its other folders.
+  for (std::string_view top = root_; top != "/"; top = parent_path(top)) {
+    const auto above = std::ranges::find(drawn.zones, parent_path(top), &std::pair<std::string, Zone>::first);
+    if (above != drawn.zones.end() && above->second == Zone::temporary) {
+      add(std::string(top), Zone::outside);
+      break;
+    }
+  }
+
   drawn.tool_state.emplace([&](std::string_view anchor) {
     if (anchor == "~" || anchor == "$TMPDIR") {
       return anchor == "~" ? home_ : temporary_;

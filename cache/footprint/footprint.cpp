@@ -27,12 +27,26 @@ void remember_footprint(CacheStore& store, const std::string& root, const std::s
   store.note_memo(footprint_memo_name(root, job), encode(footprint));
 }
 
+void keep_track_of_notes(Footprint& footprint, const std::vector<MadeFile>& lost) {
+  std::vector<MadeFile> notes;
+  for (const MadeFile& file : lost) {
+    if (!file.traits.blind && file.status.kind == FileKind::file &&
+        find_by_path(footprint.files, file.path) == nullptr) {
+      notes.push_back({{file.path}, {Owner::user, false}, false});
+    }
+  }
+  if (!notes.empty()) {
+    std::ranges::move(notes, std::back_inserter(footprint.files));
+    std::ranges::sort(footprint.files, {}, &MadeFile::path);
+  }
+}
+
 void survey(const Disk& disk, Footprint& footprint) {
   std::atomic<bool> as_remembered = true;
   for_each_status(disk, footprint.files, [&](std::size_t at, const FileStatus& status) {
     MadeFile& file = footprint.files[at];
     file.status = status;
-    file.is_read = status.kind == file.state.kind;
+    file.is_read = status.kind == file.state.kind && file.traits.owner != Owner::user;
     if (status.kind == FileKind::folder && file.is_read) {
       file.state = state_of(file.path, status);
     } else if (file.is_read && file.stamp != stamp_of(status)) {

@@ -53,6 +53,10 @@ struct Footprint {
 Footprint recall_footprint(CacheStore& store, const std::string& root, const std::string& job);
 void remember_footprint(CacheStore& store, const std::string& root, const std::string& job, const Footprint& footprint);
 
+/// A file that the job reads and writes may vouch for its outputs, although it is no longer the job's own. Each that
+/// has not become so again stays on record as the user's, and is `lost` at every survey.
+void keep_track_of_notes(Footprint& footprint, const std::vector<MadeFile>& lost);
+
 /// Keeps in `files` only those that are still as the job left them, each with its status.
 void survey(const Disk& disk, Footprint& footprint);
 

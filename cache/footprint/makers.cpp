@@ -35,7 +35,9 @@ void Makers::load() {
 
 void Makers::add(const std::string& job, const std::vector<MadeFile>& files) {
   for (const MadeFile& file : files) {
-    made_.emplace(quick_hash(file.path), Made{&job, quick_hash(encode(file.state)), file.traits.owner == Owner::job});
+    if (file.traits.owner != Owner::user) {
+      made_.emplace(quick_hash(file.path), Made{&job, quick_hash(encode(file.state)), file.traits.owner == Owner::job});
+    }
   }
 }
 

@@ -120,7 +120,7 @@ class SectionCheck {
     if (stamp == stamp_of(status)) {
       return {.stamp = stamp};
     }
-    if (status.kind != fact.state.kind && !fact.left) {
+    if (fact.state.kind == FileKind::missing && !fact.left) {
       return compare(fact, {.kind = status.kind});
     }
 

@@ -66,7 +66,8 @@ class Gatherer {
   [[nodiscard]] std::optional<Touch> touch_for(const Access& access) const {
     Touch touch{.zone = scope_.zone_of(access.path)};
     const auto from_root = path_below(places_.root(), access.path);
-    if (touch.zone == Zone::exempt && access.executed && !access.written) {
+    if ((touch.zone == Zone::exempt && access.executed && !access.written) ||
+        (touch.zone == Zone::temporary && access.climbed)) {
       touch.zone = from_root ? Zone::workspace : Zone::outside;
     }
 
@@ -178,6 +179,10 @@ class Gatherer {
             ? now == before && !is_log && access.content.value_or(touch.now.state.content) == touch.now.state.content
             : now.kind == before.kind && now.mode == before.mode && !(access.creation_tried && access.listing);
     touch.effect = is_same ? Touch::Effect::none : Touch::Effect::changed;
+
+    // A new file may get the inode of the one that it replaces.
+    touch.kept_odd_mode = before.kind == FileKind::file && before.inode == now.inode && before.mode == now.mode &&
+                          before.mode != (0666 & ~evidence_.umask) && birth_time_ns(access.path) <= before.changed_ns;
   }
 
   void ask_who_made_them() {

@@ -280,6 +280,15 @@ Footprint Recording::footprint(const std::optional<Digest>& entry) {
     return !has_content(file.state.kind) && file.state.kind != FileKind::folder;
   });
 
+  std::vector<MadeFile> notes;
+  for (const Touch& touch : evidence_.touches) {
+    if (may_be_foreign_note(touch)) {
+      notes.push_back({touch.now, {Owner::user, false}});
+    }
+  }
+  keep_track_of_notes(footprint, notes);
+  keep_track_of_notes(footprint, start_.footprint.lost);
+
   Basis& basis = footprint.basis;
   basis = {.settings = settings_of(start_.key, conditions_.variables),
            .is_known = draft_ && lists_declared_inputs_,

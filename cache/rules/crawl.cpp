@@ -18,21 +18,34 @@ bool is_git_crawl(const Touch& touch) {
   return is_in_git_folder(touch) && touch.access.listing && !touch.access.listed_on_purpose && !touch.access.written;
 }
 
-void discount_git(Evidence& evidence) {
-  // What was listed on purpose is no crawl further down either.
-  PathSet purposeful;
-  for (Touch& touch : evidence.touches) {
-    if (!is_in_git_folder(touch) || !touch.access.listing) {
-      continue;
-    }
+/// Some crawlers take the status of every file. If one did not, a look at a file was made on purpose.
+bool looked_at_every_file(const Evidence& evidence) {
+  return std::ranges::all_of(evidence.touches, [&](const Touch& folder) {
+    return !is_git_crawl(folder) || std::ranges::all_of(*folder.access.listing, [&](const FolderEntry& entry) {
+      const Touch* touch = evidence.find(join_path(folder.access.path, entry.name));
+      return entry.kind != FileKind::file ||
+             (touch != nullptr && (touch->access.only_looked_at || touch->access.opened));
+    });
+  });
+}
 
-    if (!is_git_crawl(touch) || purposeful.contains(parent_path(touch.path()))) {
-      purposeful.insert(touch.path());
-    } else {
+void discount_git(Evidence& evidence) {
+  const bool looks_at_all = looked_at_every_file(evidence);
+  PathSet crawled;
+  for (Touch& touch : evidence.touches) {
+    // What was listed on purpose is no crawl further down either.
+    const bool is_top = file_name(touch.path()) == ".git";
+    if (is_git_crawl(touch) && (is_top || crawled.contains(parent_path(touch.path())))) {
+      crawled.insert(touch.path());
       touch.access.listing.reset();
       touch.access.named = touch.access.asked_for;
     }
   }
+
+  std::erase_if(evidence.touches, [&](const Touch& touch) {
+    const bool is_met = touch.access.only_looked_at && !is_deliberate(touch) && has_content(touch.access.before.kind);
+    return looks_at_all && is_met && (crawled.contains(parent_path(touch.path())) || file_name(touch.path()) == ".git");
+  });
 }
 
 /// The paths of siblings that count, with the folders above them.

@@ -86,10 +86,7 @@ Reliance reliance_of(const Evidence& evidence, const Roles& roles) {
   }
 
   // Notes that are not its own, or no longer, may vouch for its files as well.
-  const auto is_foreign_note = [](const Touch& touch) {
-    return touch.maker != Maker::job && !touch.was_blind && touch.access.opened;
-  };
-  if (keeps_files && (roles.has_foreign_notes || std::ranges::any_of(evidence.touches, is_foreign_note))) {
+  if (keeps_files && (roles.has_foreign_notes || std::ranges::any_of(evidence.touches, may_be_foreign_note))) {
     return Reliance::on_files;
   }
 

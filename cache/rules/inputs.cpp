@@ -63,7 +63,10 @@ class InputFinder {
       if (touch.access.unstable) {
         refuse_moved_input(touch.shown());
       }
-      add(touch, {.state = earlier_state_of(touch)});
+      const bool only_mode_counts =
+          touch.kept_odd_mode && !touch.access.content_used && touch.standing == GitStanding::ignored;
+      add(touch,
+          {.state = earlier_state_of(touch), .left = only_mode_counts ? std::optional(touch.now.state) : std::nullopt});
     } else if (lineage_ == Lineage::exact && touch.maker == Maker::job) {
       // Finding what this run left is as good as what it found, unless each run adds to it.
       Fact fact{.state = earlier_state_of(touch)};

@@ -134,7 +134,8 @@ class RoleJudge {
     const bool is_blind = touch.was_blind && !access.consulted;
     const bool is_fresh = (!has_content(access.before.kind) && !access.unstable) || !access.content_used;
 
-    if (may_be_owned(touch) && (touch.maker == Maker::job || (is_fresh && !holds_given_bytes_))) {
+    if (may_be_owned(touch) &&
+        (touch.maker == Maker::job || (is_fresh && !holds_given_bytes_ && !touch.kept_odd_mode))) {
       return {FileRole::output, {Owner::job, is_blind}};
     }
 
@@ -155,7 +156,9 @@ class RoleJudge {
     }
 
     const bool is_users = is_tracked || (!is_fresh && touch.maker == Maker::nobody);
-    if (is_users && (~access.before.mode & ~evidence_.umask & 0044U) != 0 && access.before.kind == FileKind::file) {
+    const bool is_private =
+        access.before.kind == FileKind::file && (~access.before.mode & ~evidence_.umask & 0044U) != 0;
+    if (is_private && touch.maker == Maker::nobody && (is_users || touch.kept_odd_mode)) {
       return refuse(Refusal::secret,
                     "it changed {}, which is private and so is never copied; leave this job uncached, or {}",
                     touch.shown(), evidence_.advice_to_list("ignore", touch));
@@ -167,13 +170,8 @@ class RoleJudge {
 
   /// Whether what the job found at a path that it then wrote can show in its result.
   [[nodiscard]] bool was_steered_by(const Touch& touch) const {
-    const FileStatus& before = touch.access.before;
     const Touch* folder = evidence_.parent_of(touch);
-
-    // A file that is overwritten in place keeps its mode.
-    const bool kept_odd_mode = before.kind == FileKind::file && before.inode == touch.now.status.inode &&
-                               before.mode != (0666 & ~evidence_.umask);
-    return touch.access.consulted || kept_odd_mode || (folder != nullptr && folder->access.listing);
+    return touch.access.consulted || touch.kept_odd_mode || (folder != nullptr && folder->access.listing);
   }
 
   Judgement refuse_changed_source(const Touch& touch) {
@@ -201,6 +199,14 @@ class RoleJudge {
 };
 
 }  // namespace
+
+bool may_be_foreign_note(const Touch& touch) {
+  const Access& access = touch.access;
+  const bool was_read =
+      access.before.kind == FileKind::file && access.before.size > 0 && access.content_used && access.opened;
+  const bool was_written = touch.effect == Touch::Effect::changed && touch.standing == GitStanding::ignored;
+  return touch.in_workspace() && touch.maker != Maker::job && was_read && (was_written || !touch.was_blind);
+}
 
 Roles judge_roles(const Evidence& evidence) {
   return RoleJudge(evidence).judge();

@@ -37,6 +37,9 @@ struct Roles {
   bool has_foreign_notes = false;
 };
 
+/// A built file that the job does not own, and that it read and wrote, or read and once made.
+bool may_be_foreign_note(const Touch& touch);
+
 Roles judge_roles(const Evidence& evidence);
 
 }  // namespace assay

@@ -14,7 +14,7 @@ namespace {
 bool may_be_compared(const Touch& touch) {
   const bool is_file = touch.access.before.kind == FileKind::file || touch.now.status.kind == FileKind::file;
   return is_file && !touch.spellings.back().starts_with('/') && !has_part(touch.path(), "node_modules") &&
-         !has_part(touch.path(), ".git") && touch.zone != Zone::temporary;
+         !has_part(touch.path(), ".git");
 }
 
 /// The folders in which the job writes, less those that hold a file which it looked at and nobody opened. Absent if

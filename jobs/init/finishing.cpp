@@ -57,8 +57,8 @@ void choose_defaults(Proposal& proposal) {
     }
   }
 
-  for (const char* name :
-       {"build", "lint", "typecheck", "type-check", "check-types", "check", "format:check", "test", "test:unit"}) {
+  for (const char* name : {"build", "lint", "typecheck", "type-check", "check-types", "check", "format", "format:check",
+                           "check-format", "test", "test:unit"}) {
     if (harmless[name]) {
       proposal.defaults.emplace_back(name);
     }

@@ -1,6 +1,4 @@
 // Proposes jobs for the scripts of package.json files, as turbo.json arranges them if there is one.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <set>
@@ -46,10 +44,11 @@ ProposedJob settle_caching(TurboTask task, ScriptPurpose purpose) {
 
   job.service = job.service || purpose == ScriptPurpose::server;
   if (job.service) {
-    job.comment = "runs until Ctrl-C";
+    job.comment = "A service runs until Ctrl-C.";
   } else if (job.cached && !fits) {
-    job.comment = purpose == ScriptPurpose::effect ? "acts on something, so it always runs"
-                                                   : "add `cache: true` if it only builds or checks";
+    job.comment = purpose == ScriptPurpose::effect
+                      ? "A job that acts on something has no cache, and always runs."
+                      : "Add `cache: true` to a job like this if it only builds or checks.";
   }
   job.harmless = fits && !job.service;
   job.cached = job.cached && job.harmless;
@@ -76,7 +75,7 @@ class ScriptSurvey {
 
     for (const std::string& need : drop_unknown_needs(*proposal_, packages_)) {
       if (turbo_.exist()) {
-        proposal_->note(fmt::format("turbo.json: the dependency on `{}`, which is no script's task", need));
+        proposal_->note("turbo.json: the dependency on ", need, ", for want of such a script");
       }
     }
     choose_defaults(*proposal_);
@@ -106,7 +105,7 @@ class ScriptSurvey {
   [[nodiscard]] bool is_job_name(std::string_view name) const {
     const bool usable = is_valid_job_name(name) && bare_name(name) == name && !name.starts_with("//");
     if (!usable) {
-      proposal_->note(fmt::format("the script `{}`, since no job can have that name", name));
+      proposal_->note("the script ", name, ", since no job can have such a name");
     }
     return usable;
   }
@@ -142,8 +141,7 @@ class ScriptSurvey {
     add_new_words(job.env, extras.env);
 
     if (task.is_declared && task.job.cached && !task.job.service && !job.cached) {
-      proposal_->note(fmt::format("turbo.json: the caching of `{}`, which does not look like a build or a check",
-                                  bare_name(job.name)));
+      proposal_->note("turbo.json: the caching of ", bare_name(job.name), ", since only builds and checks are cached");
     }
     return job;
   }
@@ -156,13 +154,12 @@ class ScriptSurvey {
     }
     if (!task && delegates(words)) {
       proposal_->note(
-          fmt::format("package.json: the root's `{}`, which starts another task runner or the packages' "
-                      "scripts; add a job for anything else that it does",
-                      name));
+          "package.json: the root's ", name,
+          ", for starting another task runner or the packages' scripts; add a job for anything else done there");
       return;
     }
     if (!task && turbo_.exist() && !packages_.empty() && turbo_.task(name)) {
-      proposal_->note(fmt::format("package.json: the root's `{}`, which turbo.json leaves to the packages", name));
+      proposal_->note("package.json: the root's ", name, ", which turbo.json leaves to the packages");
       return;
     }
 
@@ -192,6 +189,17 @@ class ScriptSurvey {
       }
     }
 
+    // The template has the variables of the frameworks that all its packages use.
+    const auto extras_in = [&](const Package& package) {
+      ProposedJob own{.problems = extras.problems};
+      gather_extras(package.dir, name, own);
+      return own;
+    };
+    for (const Package* package : owners) {
+      const std::vector<std::string> own = extras_in(*package).env;
+      std::erase_if(extras.env, [&](const std::string& names) { return std::ranges::find(own, names) == own.end(); });
+    }
+
     const ScriptPurpose usual = purposes.size() == 1 ? *purposes.begin() : purpose_of(name, {});
     // A package at another depth than the first gets an override, as its way up to the root differs.
     const std::string& folder = owners.empty() ? packages_.front().dir : owners.front()->dir;
@@ -204,7 +212,8 @@ class ScriptSurvey {
     for (const Package* package : owners) {
       if (const auto task = turbo_.exist() ? turbo_.task_in(*package, name) : shared) {
         const ScriptPurpose purpose = purpose_in(*package, name);
-        proposal_->templates.push_back(finish(*task, name_in_package(package->name, name), purpose, extras));
+        proposal_->templates.push_back(
+            finish(*task, name_in_package(package->name, name), purpose, extras_in(*package)));
       }
     }
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <set>
 
 #include "jobs/job_names.hpp"
 #include "support/file_status.hpp"
@@ -17,9 +18,10 @@ namespace {
 
 constexpr std::string_view proposal_heading =
     "# `assay run` runs the default jobs, and `assay list` shows them all.\n"
-    "# A job with `cache` is restored while nothing that it read has changed. Its files are observed, but it gets "
-    "only\n"
-    "# the variables that `cache.env` and `cache.pass_env` name, and a few basic ones.\n";
+    "# A job with `cache` is restored while nothing that it read has changed.\n";
+
+/// Prettier breaks a longer line.
+constexpr std::size_t longest_line = 80;
 
 constexpr std::string_view example_jobs =
     "jobs:\n"
@@ -29,7 +31,8 @@ constexpr std::string_view example_jobs =
 
 std::string as_yaml(const std::string& text) {
   const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("_-./ ").find(static_cast<char>(letter)) != std::string::npos;
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-./ &=").find(static_cast<char>(letter)) != std::string::npos;
   };
   if (!text.empty() && std::isalpha(static_cast<unsigned char>(text.front())) != 0 && !text.ends_with(' ') &&
       std::ranges::all_of(text, is_plain)) {
@@ -42,37 +45,47 @@ std::string as_yaml(const std::string& text) {
   return quoted;
 }
 
-std::string as_yaml(const std::vector<std::string>& texts) {
-  std::string items;
-  for (const std::string& text : texts) {
-    items += (items.empty() ? "" : ", ") + as_yaml(text);
-  }
-  return '[' + items + ']';
+std::string yaml_line(std::string_view indent, std::string_view key, const std::string& text) {
+  return fmt::format("{}{}: {}\n", indent, key, as_yaml(text));
 }
 
-/// `key: value` and its line end, or nothing for an empty value.
-std::string yaml_line(std::string_view indent, std::string_view key, const auto& value) {
-  return value.empty() ? "" : fmt::format("{}{}: {}\n", indent, key, as_yaml(value));
+std::string yaml_line(std::string_view indent, std::string_view key, const std::vector<std::string>& texts) {
+  std::string in_line;
+  std::string in_block;
+  for (const std::string& text : texts) {
+    in_line += (in_line.empty() ? "" : ", ") + as_yaml(text);
+    in_block += fmt::format("{}  - {}\n", indent, as_yaml(text));
+  }
+
+  const std::string line = fmt::format("{}{}: [{}]", indent, key, in_line);
+  return line.size() <= longest_line ? line + '\n' : fmt::format("{}{}:\n{}", indent, key, in_block);
+}
+
+std::string line_unless_empty(std::string_view indent, std::string_view key, const auto& value) {
+  return value.empty() ? "" : yaml_line(indent, key, value);
 }
 
 std::string render_cache(const ProposedJob& job, const std::string& indent) {
   const std::string deeper = indent + "  ";
-  const std::string rules = yaml_line(deeper, "inputs", job.inputs) + yaml_line(deeper, "ignore", job.ignore) +
-                            yaml_line(deeper, "env", job.env) + yaml_line(deeper, "pass_env", job.pass_env);
+  const std::string rules =
+      line_unless_empty(deeper, "inputs", job.inputs) + line_unless_empty(deeper, "ignore", job.ignore) +
+      line_unless_empty(deeper, "env", job.env) + line_unless_empty(deeper, "pass_env", job.pass_env);
   return job.cached && !rules.empty() ? indent + "cache:\n" + rules : fmt::format("{}cache: {}\n", indent, job.cached);
 }
 
-std::array<std::string, 6> render_keys(const ProposedJob& job, const std::string& indent) {
-  return {yaml_line(indent, "run", job.run),
-          yaml_line(indent, "script", job.script),
-          fmt::format("{}needs: {}\n", indent, as_yaml(job.needs)),
+std::array<std::string, 7> render_keys(const ProposedJob& job, const std::string& indent) {
+  return {line_unless_empty(indent, "run", job.run),
+          line_unless_empty(indent, "script", job.script),
+          yaml_line(indent, "needs", job.needs),
+          yaml_line(indent, "locks", job.locks),
           render_cache(job, indent),
           fmt::format("{}service: {}\n", indent, job.service),
-          fmt::format("{}problems: {}\n", indent, as_yaml(job.problems))};
+          yaml_line(indent, "problems", job.problems)};
 }
 
-/// `inherited` is null unless the job overrides a template.
-std::string render_job(const ProposedJob& job, const ProposedJob* inherited, const std::string& indent) {
+/// `inherited` is null unless the job overrides a template. A comment stands only at the first job that has it.
+std::string render_job(const ProposedJob& job, const ProposedJob* inherited, const std::string& indent,
+                       std::set<std::string>& said) {
   const auto keys = render_keys(job, indent + "  ");
   const auto implied = render_keys(inherited == nullptr ? ProposedJob() : *inherited, indent + "  ");
 
@@ -83,15 +96,18 @@ std::string render_job(const ProposedJob& job, const ProposedJob* inherited, con
   if (body.empty() && inherited != nullptr) {
     return {};
   }
-  return fmt::format("{}{}:{}{}{}\n{}", indent, as_yaml(job.name), body.empty() ? " {}" : "",
-                     job.comment.empty() ? "" : "  # ", job.comment, body);
+  const bool is_new = !job.comment.empty() && said.insert(job.comment).second;
+  return fmt::format("{}{}{}:{}\n{}", is_new ? fmt::format("{}# {}\n", indent, job.comment) : "", indent,
+                     as_yaml(job.name), body.empty() ? " {}" : "", body);
 }
 
-std::string render_templates(const std::vector<ProposedJob>& templates) {
+std::string render_templates(const std::vector<ProposedJob>& templates, std::set<std::string>& said) {
   std::string text =
       "packages:\n"
       "  from: workspaces\n"
-      "  jobs:  # each runs a package's script of that name; ^build is `build` in the packages that it depends on\n";
+      "  # Each runs a package's script of that name.\n"
+      "  # ^build is `build` in the packages that it depends on.\n"
+      "  jobs:\n";
 
   const ProposedJob* shared = nullptr;
   for (const ProposedJob& job : templates) {
@@ -99,7 +115,7 @@ std::string render_templates(const std::vector<ProposedJob>& templates) {
       shared = &job;
     }
     const bool overrides = shared != nullptr && shared != &job && shared->name == bare_name(job.name);
-    text += render_job(job, overrides ? shared : nullptr, "    ");
+    text += render_job(job, overrides ? shared : nullptr, "    ", said);
   }
   return text;
 }
@@ -112,15 +128,32 @@ void Proposal::note(std::string text) {
   }
 }
 
+void Proposal::note(std::string_view before, std::string_view name, std::string_view after) {
+  const auto is_alike = [&](const std::string& text) { return text.starts_with(before) && text.ends_with(after); };
+  const std::string quoted = fmt::format("`{}`", name);
+  if (const auto alike = std::ranges::find_if(notes, is_alike); alike == notes.end()) {
+    notes.push_back(fmt::format("{}{}{}", before, quoted, after));
+  } else if (alike->find(quoted) == std::string::npos) {
+    alike->insert(alike->size() - after.size(), ", " + quoted);
+  }
+}
+
 Proposal propose_configuration(const std::string& root) {
   Proposal proposal;
   propose_scripts(root, proposal);
   propose_toolchains(root, proposal);
 
-  for (const std::string_view unread : {"nx.json", "lerna.json", "Makefile", "justfile", "Taskfile.yml"}) {
+  for (const std::string_view unread : {"nx.json", "lerna.json", "justfile", "Taskfile.yml"}) {
     if (status_of(join_path(root, unread)).exists()) {
       proposal.note(fmt::format("{} was not read; add its tasks by hand", unread));
     }
+  }
+
+  if (proposal.jobs.empty() && proposal.templates.empty()) {
+    proposal.note(
+        "no job was found: this folder has no package.json with scripts, CMakeLists.txt, Cargo.toml, go.mod, pom.xml "
+        "or "
+        "Gradle build, no Python project with tests, ruff or mypy, and no Makefile that builds or checks");
   }
   return proposal;
 }
@@ -132,12 +165,13 @@ std::string render_proposal(const Proposal& proposal) {
   }
 
   // Even an empty list is written: without one, a bare `assay run` would deploy and publish.
-  text += fmt::format("\ndefault: {}\n", as_yaml(proposal.defaults));
+  text += '\n' + yaml_line("", "default", proposal.defaults);
+  std::set<std::string> said;
   text += proposal.jobs.empty() ? "" : "\njobs:\n";
   for (const ProposedJob& job : proposal.jobs) {
-    text += render_job(job, nullptr, "  ");
+    text += render_job(job, nullptr, "  ", said);
   }
-  return text + (proposal.templates.empty() ? "" : '\n' + render_templates(proposal.templates));
+  return text + (proposal.templates.empty() ? "" : '\n' + render_templates(proposal.templates, said));
 }
 
 }  // namespace assay

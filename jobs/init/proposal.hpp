@@ -12,6 +12,7 @@ struct ProposedJob {
   std::string run;
   std::string script;
   std::vector<std::string> needs;
+  std::vector<std::string> locks;
   bool cached = false;
   std::vector<std::string> inputs;
   std::vector<std::string> ignore;
@@ -29,6 +30,9 @@ struct Proposal {
   std::vector<std::string> notes;      ///< What could not be carried over.
 
   void note(std::string text);
+
+  /// Names that get the same sentence share one note.
+  void note(std::string_view before, std::string_view name, std::string_view after);
 };
 
 /// Throws a `UsageError` for a malformed package.json or turbo.json.

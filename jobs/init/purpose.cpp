@@ -43,6 +43,10 @@ constexpr std::string_view rewriting_words =
     "taplo>fmt taplo>format sort-package-json";
 constexpr std::string_view reporting_words = "--check --check-only --diff --verify-no-changes isort+-c";
 
+/// These make a script that is named after formatting a check.
+constexpr std::string_view format_checks =
+    "--check --list-different prettier+-c prettier+-l biome+format biome+check biome+ci dprint+check";
+
 constexpr std::string_view build_names = "build compile bundle generate codegen gen transpile";
 constexpr std::string_view check_names =
     "test tests unit e2e spec coverage lint eslint stylelint check checks typecheck types tsc validate verify";
@@ -135,6 +139,12 @@ ScriptPurpose purpose_by_name(const ScriptWords& name) {
 
 }  // namespace
 
+std::vector<std::string> command_words(std::string text) {
+  ScriptWords words = words_of_script(std::move(text));
+  std::ranges::for_each(words, [](std::string& word) { word = std::string(file_name(word)); });
+  return words;
+}
+
 std::vector<std::string> script_words(const Value& scripts, std::string_view name) {
   ScriptWords words;
   std::vector<std::string> pending{std::string(name)};
@@ -169,7 +179,7 @@ ScriptPurpose purpose_of(std::string_view name, const std::vector<std::string>& 
     return ScriptPurpose::effect;
   }
 
-  const bool only_reports = mentions(words_of_name(name), "format fmt prettier") && mentions(words, "--check");
+  const bool only_reports = mentions(words_of_name(name), "format fmt prettier") && mentions(words, format_checks);
   return only_reports ? ScriptPurpose::check : named;
 }
 
@@ -186,6 +196,9 @@ std::vector<std::string> matchers_for(const std::vector<std::string>& words) {
   }
   if (mentions(words, "eslint")) {
     matchers.emplace_back("eslint-stylish");
+  }
+  if (mentions(words, "vitest")) {
+    matchers.emplace_back("vitest");
   }
   return matchers;
 }

@@ -16,6 +16,9 @@ enum class ScriptPurpose : std::uint8_t { build, check, unknown, effect, server 
 /// each command.
 std::vector<std::string> script_words(const Value& scripts, std::string_view name);
 
+/// The same for any shell text.
+std::vector<std::string> command_words(std::string text);
+
 /// A name can make a script a build or a check. Its words can only speak against that.
 ScriptPurpose purpose_of(std::string_view name, const std::vector<std::string>& words);
 

@@ -127,11 +127,12 @@ TurboFiles::TurboFiles(Manifests& manifests, const std::vector<Package>& package
   for (const Value& task : turbo_tasks(root_).children()) {
     const std::string_view owner = package_name(task.key());
     if (!owner.empty() && owner != "//" && std::ranges::find(packages, owner, &Package::name) == packages.end()) {
-      proposal.note(fmt::format("turbo.json: `{}`, since there is no such package", task.key()));
+      proposal.note("turbo.json: ", task.key(), ", for want of such a package");
     }
   }
   if (root_["pipeline"] || root_["envMode"].typed() == "loose") {
-    proposal.note("turbo.json: the loose environment; name in `cache.env` each variable that a cached job reads");
+    proposal.note(
+        "turbo.json: the loose environment; name in `cache.env` each variable that only an installed tool reads");
   }
 }
 

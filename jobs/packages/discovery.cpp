@@ -116,7 +116,7 @@ void link_packages(std::vector<Package>& packages, Manifests& manifests) {
     by_folder.emplace(packages[position].dir, position);
   }
 
-  for (Package& package : packages) {
+  const auto dependencies_of = [&](const Package& package) {
     const Value manifest = manifests.in(package.dir);
     std::set<std::size_t> dependencies;
     for (const std::string_view kind : {"dependencies", "devDependencies", "optionalDependencies"}) {
@@ -126,8 +126,16 @@ void link_packages(std::vector<Package>& packages, Manifests& manifests) {
         }
       }
     }
-    dependencies.erase(by_folder.at(package.dir));
-    package.dependencies.assign(dependencies.begin(), dependencies.end());
+    return dependencies;
+  };
+
+  for (std::size_t position = 0; position < packages.size(); ++position) {
+    std::set<std::size_t> dependencies = dependencies_of(packages[position]);
+    dependencies.erase(position);
+    packages[position].dependencies.assign(dependencies.begin(), dependencies.end());
+  }
+  for (const std::size_t position : dependencies_of({})) {
+    packages[position].is_needed_by_root = true;
   }
 }
 

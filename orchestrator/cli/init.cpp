@@ -8,8 +8,11 @@
 #include "jobs/init/proposal.hpp"
 #include "jobs/workspace.hpp"
 #include "orchestrator/cli/commands.hpp"
+#include "sandbox/program.hpp"
 #include "support/descriptor.hpp"
+#include "support/diagnostics.hpp"
 #include "support/error.hpp"
+#include "support/file_status.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
 #include "support/paths.hpp"
@@ -29,6 +32,18 @@ void write_new_configuration(const std::string& path, std::string_view text) {
   }
 }
 
+/// The file is laid out as Prettier's defaults have it, but a project's own check goes by its own settings.
+void format_as_the_project_does(const std::string& root) {
+  const std::string prettier = join_path(root, "node_modules/.bin/prettier");
+  try {
+    if (status_of(prettier).exists()) {
+      run_program({.argv = {prettier, "--write", "assay.yml"}, .dir = root, .timeout = std::chrono::seconds(20)});
+    }
+  } catch (const Error& error) {
+    diagnose("{}", error.what());
+  }
+}
+
 Workspace load_new_configuration(const std::string& root) {
   try {
     return load_workspace(root);
@@ -40,7 +55,7 @@ Workspace load_new_configuration(const std::string& root) {
 void report_new_configuration(const Workspace& workspace, const Proposal& proposal) {
   fmt::print("Wrote assay.yml, with {}.\n", counted(workspace.jobs.size(), "job"));
   if (!proposal.notes.empty()) {
-    fmt::print("\nNot carried over as it was:\n");
+    fmt::print("\nNot carried over, or worth a look:\n");
   }
   for (const std::string& note : proposal.notes) {
     fmt::print("  - {}\n", printable(note));
@@ -57,6 +72,7 @@ int initialise_workspace(const std::string& format) {
 
   const Proposal proposal = propose_configuration(root);
   write_new_configuration(join_path(root, "assay.yml"), render_proposal(proposal));
+  format_as_the_project_does(root);
   const Workspace workspace = load_new_configuration(root);
 
   if (format == "json") {
@@ -73,7 +89,7 @@ Command init_command() {
   const auto format = std::make_shared<std::string>("text");
   return {
       .name = "init",
-      .summary = "Write a first assay.yml from package.json, turbo.json, CMake, Cargo or pyproject.toml",
+      .summary = "Write a first assay.yml from the scripts and build files that are here",
       .examples = {"assay init"},
       .options = {format_option(*format)},
       .run = [format] { return initialise_workspace(*format); },

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "cache/content_cache.hpp"
 #include "cache/stored.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/here.hpp"
@@ -11,6 +12,7 @@
 #include "orchestrator/select/shard.hpp"
 #include "orchestrator/select/since.hpp"
 #include "orchestrator/watch/watch.hpp"
+#include "sandbox/environment.hpp"
 #include "sandbox/local_executor.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
@@ -60,6 +62,36 @@ RunSettings settings_of(const RunFlags& flags) {
           .reports = flags.reports.chosen()};
 }
 
+/// The names of the jobs that a dry run would restore.
+std::set<std::string> restorable_jobs(const Workspace& workspace, const Plan& plan) {
+  const Environment caller = caller_environment();
+  ContentCache cache(workspace, plan, {.folder = cache_folder(workspace), .read_only = true}, caller);
+  std::set<std::string> names;
+  for (JobIndex index = 0; index < plan.jobs.size(); ++index) {
+    if (cache.explain(index, Effort::first_differences).report.status == CacheStatus::hit) {
+      names.insert(plan.jobs[index].name);
+    }
+  }
+  return names;
+}
+
+void keep_changed(Plan& plan, const Workspace& workspace, const std::string& ref) {
+  const auto store = open_store(workspace, StoreAccess::read_only);
+  std::optional<std::set<std::string>> restorable;
+  const JobRecords records{.paths_of = [&](const Job& job) { return observed_inputs(*store, job); },
+                           .is_current =
+                               [&](const Job& job) {
+                                 if (!restorable) {
+                                   restorable = restorable_jobs(workspace, plan);
+                                 }
+                                 return restorable->contains(job.name);
+                               }};
+
+  if (const auto warning = keep_affected_since(plan, workspace, ref, records)) {
+    fmt::print(stderr, "assay: warning: {}\n", *warning);
+  }
+}
+
 Plan plan_of(const RunFlags& flags, const Workspace& workspace) {
   Plan plan = make_plan(workspace, selection_here(workspace, flags.jobs, flags.extra_arguments));
 
@@ -69,11 +101,7 @@ Plan plan_of(const RunFlags& flags, const Workspace& workspace) {
   }
 
   if (!flags.since.empty()) {
-    const auto store = open_store(workspace, StoreAccess::read_only);
-    const auto observed = [&](const Job& job) { return observed_inputs(*store, job); };
-    if (const auto warning = keep_affected_since(plan, workspace, flags.since, observed)) {
-      fmt::print(stderr, "assay: warning: {}\n", *warning);
-    }
+    keep_changed(plan, workspace, flags.since);
   }
 
   return plan;

@@ -65,7 +65,7 @@ asio::awaitable<void> await_claim(Run& run, Task& task, Claim& claim) {
   for (std::optional<OtherRun> other = claim.take(); other && !task.stop; other = claim.take()) {
     run.slots.release(task.index);
     if (!std::exchange(told, true)) {
-      run.courier.send(Notice{Severity::info, fmt::format("waiting for another run (process {}) to finish {}",
+      run.courier.send(Notice{Severity::info, fmt::format("waiting for another run to finish {1} (process {0})",
                                                           other->process, task.job.name)});
     }
 

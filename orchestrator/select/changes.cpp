@@ -35,15 +35,14 @@ std::unordered_set<std::string_view> affected_packages(const std::vector<Package
   return names;
 }
 
-bool touches_own_files(const Job& job, const Changes& changes, const ObservedPaths& observed) {
+bool touches_own_files(const Job& job, const Changes& changes, const JobRecords& records) {
   if (changes.touch_folder(job.dir) || (job.cache && changes.touch_globs(job.cache->inputs))) {
     return true;
   }
-  const auto paths = job.cache && !changes.paths().empty() ? observed(job) : std::nullopt;
-  if (paths) {
-    return changes.touch_observed(*paths);
+  if (job.cache && !changes.paths().empty() && changes.touch_observed(records.paths_of(job))) {
+    return true;
   }
-  return changes.has_strays() && (!job.cache || job.cache->observe);
+  return changes.has_unowned() && (!job.cache || (job.cache->observe && !records.is_current(job)));
 }
 
 }  // namespace
@@ -62,12 +61,12 @@ void Changes::add_tree(const std::string& path) {
   trees_.insert(path);
 }
 
-void Changes::doubt_strays(const Workspace& workspace) {
+void Changes::find_unowned(const Workspace& workspace) {
   std::unordered_set<std::string_view> folders;
   std::ranges::for_each(workspace.packages, [&](const Package& package) { folders.insert(package.dir); });
   std::ranges::for_each(workspace.jobs, [&](const Job& job) { folders.insert(job.dir); });
 
-  has_strays_ = std::ranges::any_of(paths_, [&](std::string_view path) {
+  has_unowned_ = std::ranges::any_of(paths_, [&](std::string_view path) {
     while (!path.empty() && !folders.contains(path)) {
       path = parent_path(path);
     }
@@ -129,15 +128,19 @@ bool affects_every_job(std::string_view path) {
 }
 
 std::vector<bool> affected_jobs(const Plan& plan, const std::vector<Package>& packages, const Changes& changes,
-                                const ObservedPaths& observed) {
-  const bool all = std::ranges::any_of(changes.paths(), affects_every_job);
+                                const JobRecords& records) {
   const std::unordered_set<std::string_view> changed_packages = affected_packages(packages, changes);
+  const auto affects_all = [&](const Package& package) {
+    return package.is_needed_by_root && changed_packages.contains(package.name);
+  };
+  const bool all =
+      std::ranges::any_of(changes.paths(), affects_every_job) || std::ranges::any_of(packages, affects_all);
   std::vector<bool> affected;
 
   for (const Job& job : plan.jobs) {
     const bool by_need = std::ranges::any_of(job.needs, [&](JobIndex need) { return affected[need]; });
     affected.push_back(all || by_need || changed_packages.contains(package_name(job.name)) ||
-                       (!job.is_group() && touches_own_files(job, changes, observed)));
+                       (!job.is_group() && touches_own_files(job, changes, records)));
   }
   return affected;
 }

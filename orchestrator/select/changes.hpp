@@ -13,9 +13,14 @@
 
 namespace assay {
 
-/// The paths from the root that a job was last seen to depend on, where a folder that it listed ends in `/`. Nothing if
-/// it has never been recorded.
-using ObservedPaths = std::function<std::optional<std::vector<std::string>>(const Job&)>;
+/// What the cache knows of jobs.
+struct JobRecords {
+  /// The paths from the root that the job was last seen to depend on, where a folder that it listed ends in `/`.
+  std::function<std::vector<std::string>(const Job&)> paths_of;
+
+  /// Whether one of its results still holds. An older one may lack what the job has come to read since.
+  std::function<bool(const Job&)> is_current;
+};
 
 /// Paths are normal and from the root. They may start with `..`.
 class Changes {
@@ -29,11 +34,11 @@ class Changes {
   /// A link or a submodule: anything below it may have changed.
   void add_tree(const std::string& path);
 
-  /// From now on, a job with no record counts as affected if a path lies in no package's or job's folder below the
-  /// root.
-  void doubt_strays(const Workspace& workspace);
+  /// From now on, a job with no current record counts as affected if a path lies in no package's or job's folder below
+  /// the root.
+  void find_unowned(const Workspace& workspace);
 
-  [[nodiscard]] bool has_strays() const { return has_strays_; }
+  [[nodiscard]] bool has_unowned() const { return has_unowned_; }
 
   [[nodiscard]] const std::set<std::string, std::less<>>& paths() const { return paths_; }
 
@@ -49,7 +54,7 @@ class Changes {
   std::set<std::string, std::less<>> paths_;
   std::set<std::string, std::less<>> listings_;
   std::set<std::string, std::less<>> trees_;
-  bool has_strays_ = false;
+  bool has_unowned_ = false;
 };
 
 /// Whether a change to `path` can affect any job at all: it is part of the configuration, or a lockfile.
@@ -58,6 +63,6 @@ bool affects_every_job(std::string_view path);
 /// For each job, whether a change lies in its folder, in a package that its own depends on, or among its declared or
 /// observed inputs, or affects something that it needs.
 std::vector<bool> affected_jobs(const Plan& plan, const std::vector<Package>& packages, const Changes& changes,
-                                const ObservedPaths& observed);
+                                const JobRecords& records);
 
 }  // namespace assay

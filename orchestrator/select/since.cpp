@@ -41,6 +41,7 @@ class ChangeFinder {
     }
 
     add_differences(base);
+    add_hidden_edits();
     const std::string untracked = answer({"ls-files", "-z", "--others", "--exclude-standard", "--full-name", ":/"});
     for (const std::string_view path : split(untracked, '\0')) {
       add_entry(normal_path(path));
@@ -83,6 +84,26 @@ class ChangeFinder {
     }
   }
 
+  /// Git does not look at a file that is marked `skip-worktree` (S) or `assume-unchanged` (a small letter). Each entry
+  /// is "LETTER MODE ID STAGE", a tab and a path.
+  void add_hidden_edits() {
+    const std::string listing = answer({"ls-files", "-z", "-v", "--stage", "--full-name", ":/"});
+    for (const std::string_view entry : split(listing, '\0')) {
+      const bool is_sparse = entry.front() == 'S' || entry.front() == 's';
+      if (!is_sparse && (entry.front() < 'a' || entry.front() > 'z')) {
+        continue;
+      }
+
+      const std::string_view path = entry.substr(entry.find('\t') + 1);
+      const FileKind kind = status_of(join_path(git_.folder(), from_root(path))).kind;
+      if (kind == FileKind::missing ? !is_sparse : kind != FileKind::file) {
+        add_entry(path);
+      } else if (kind == FileKind::file && answer({"hash-object", "--", from_root(path)}) != split(entry, ' ').at(2)) {
+        changes_.add_edit(from_root(path));
+      }
+    }
+  }
+
   /// Git names files alone, but the folders that came or went with them were probed and listed too.
   void add_entry(std::string_view path) {
     const std::string entry = from_root(path);
@@ -110,7 +131,7 @@ class ChangeFinder {
 }  // namespace
 
 std::optional<std::string> keep_affected_since(Plan& plan, const Workspace& workspace, const std::string& ref,
-                                               const ObservedPaths& observed) {
+                                               const JobRecords& records) {
   ChangeFinder finder(workspace.root);
   const std::string base = finder.merge_base(ref);
   if (base.empty()) {
@@ -119,8 +140,8 @@ std::optional<std::string> keep_affected_since(Plan& plan, const Workspace& work
   }
 
   Changes changes = finder.changes_since(base);
-  changes.doubt_strays(workspace);
-  narrow_plan(plan, affected_jobs(plan, workspace.packages, changes, observed));
+  changes.find_unowned(workspace);
+  narrow_plan(plan, affected_jobs(plan, workspace.packages, changes, records));
   return std::nullopt;
 }
 

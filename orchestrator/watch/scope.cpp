@@ -53,7 +53,7 @@ void WatchScope::learn_from(const Plan& round) {
         continue;
       }
 
-      std::vector<std::string> paths = observed_inputs(*store, job).value_or(std::vector<std::string>());
+      std::vector<std::string> paths = observed_inputs(*store, job);
       std::erase_if(paths, [](const std::string& path) { return has_part(path, "node_modules"); });
       read_.insert(paths.begin(), paths.end());
       observed_[job.name] = std::move(paths);
@@ -116,10 +116,11 @@ std::vector<PathRole> WatchScope::roles_of(const std::vector<std::string>& files
 }
 
 std::vector<bool> WatchScope::affected_by(const Changes& changes) const {
-  return affected_jobs(plan_, workspace_.packages, changes, [&](const Job& job) {
+  const auto paths_of = [&](const Job& job) {
     const auto found = observed_.find(job.name);
-    return found == observed_.end() ? std::nullopt : std::optional(found->second);
-  });
+    return found == observed_.end() ? std::vector<std::string>() : found->second;
+  };
+  return affected_jobs(plan_, workspace_.packages, changes, {paths_of, [](const Job& /*job*/) { return true; }});
 }
 
 }  // namespace assay

@@ -1,5 +1,8 @@
 #include "stores/cache/cache_store.hpp"
 
+#include <sys/stat.h>
+#include <sys/xattr.h>
+
 #include <algorithm>
 #include <unordered_set>
 
@@ -16,6 +19,20 @@ constexpr Duration sweep_interval = std::chrono::hours(1);
 /// Another run may have written a blob that it has yet to index.
 constexpr Duration blob_grace = std::chrono::minutes(10);
 
+/// By the set-group-ID bit, a default ACL, or write permission for all that is not that of a temporary folder.
+bool is_set_up_for_sharing(const std::string& folder) {
+  const unsigned mode = status_of(folder + "/.").mode;
+  return (mode & S_ISGID) != 0 || (mode & (S_IWOTH | S_ISVTX)) == S_IWOTH ||
+         ::getxattr(folder.c_str(), "system.posix_acl_default", nullptr, 0) > 0;
+}
+
+/// Logs and outputs may hold what their files in the workspace keep from other users. Only its owner can do this.
+void keep_private(const std::string& folder, const std::string& versioned) {
+  if ((status_of(versioned).mode & (S_IRWXG | S_IRWXO)) != 0 && !is_set_up_for_sharing(folder)) {
+    ::chmod(versioned.c_str(), S_IRWXU);
+  }
+}
+
 /// The `.gitignore` stands in our own folder, since the one above may be any folder of the user's.
 std::string prepare_folder(const std::string& folder, StoreAccess access) {
   const std::string versioned = CacheStore::versioned(folder);
@@ -25,6 +42,9 @@ std::string prepare_folder(const std::string& folder, StoreAccess access) {
   if (access == StoreAccess::writable && status_of(ignore_file).size != ignore_all.size()) {
     make_folders(versioned);
     write_file(ignore_file, ignore_all);
+  }
+  if (access == StoreAccess::writable) {
+    keep_private(folder, versioned);
   }
   return versioned;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
+
 #include "support/json.hpp"
 #include "tests/harness/project.hpp"
 #include "tests/harness/soak.hpp"
@@ -27,6 +29,24 @@ TEST_CASE("a run that finds a job taken says so, does others, and then restores 
   first.finish();
   CHECK(second.finish().job()["restored"] == true);
   CHECK(project.executions() == 1);
+}
+
+TEST_CASE("a run names a holder that Ctrl-Z has stopped, and goes on without it") {
+  Project project;
+  const Gate& gate = project.gate("middle");
+  project.configure_build("gate middle");
+
+  Started first = project.start({"run"});
+  gate.await_arrivals();
+  first.signal(SIGSTOP);
+  Started second = project.start({"run"});
+  second.await_output(fmt::format("process {} is stopped", first.id()));
+
+  gate.await_arrivals(2);
+  gate.open();
+  second.finish();
+  first.signal(SIGCONT);
+  first.finish();
 }
 
 TEST_CASE("a run takes over a job whose holder was killed") {

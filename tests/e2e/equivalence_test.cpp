@@ -1,5 +1,6 @@
 // A seeded property test: under random changes to a random workspace, a cached run is equal to running every command
-// afresh in files, output and status. The oracle is a plain shell script in a copy of the workspace.
+// afresh in files, output and status. The oracle is a plain shell script in a copy of the workspace, which never
+// deletes a file that its commands do not; so no file that the user made may be lost either.
 
 #include <fmt/ranges.h>
 
@@ -36,6 +37,13 @@ constexpr std::array random_commands{
     "mkdir -p {2}; for f in src/a src/b; do if [ -f $f ]; then cp $f {2}/; else rm -f {2}/${{f#src/}}; fi; done",
     "find {3} -type f | sort | xargs -r cksum",
     "mkdir -p {2}; cat {3}/* {0} > {2}/linked || true",
+    "cat ~/.cache/model || true",
+    "ls -1 src | grep -v tmp",
+    "find . -name '*.none' ! -path './.*' | wc -l",
+    // An incremental compiler, with its notes beside its outputs.
+    "mkdir -p {2}; for f in a b; do sum=$(cat src/$f | cksum); "
+    "grep -qx \"$f:$sum $(cksum < {2}/$f)\" {2}.$f || cat src/$f > {2}/$f; "
+    "echo \"$f:$sum $(cksum < {2}/$f)\" > {2}.$f; done",
 };
 
 /// {0} and {1} are paths, {2} is a digit, {3} is some job's output folder, and {4} a link's target.
@@ -54,7 +62,12 @@ constexpr std::array random_changes{
     "rm -rf {3}",
     "find {3} -type f | head -1 | xargs -r rm",
     "find {3} -type f | head -1 | xargs -r sed -i 1i{2}",
-    "mkdir -p {3}; echo {2} > $(find {3} -type d | tail -1)/stray",
+    "mkdir -p {3}; echo {2} > $(find {3} -type d | tail -1)/by-hand",
+    "echo x{2} > src/draft",
+    "mkdir -p ~/.cache; echo {2} > ~/.cache/model",
+    "rm -f ~/.cache/model",
+    "touch src/{2}.tmp",
+    "rm -f src/*.tmp",
     "rm -rf ../saved; cp -a src ../saved",
     "test -d ../saved && rm -rf src && cp -a ../saved src",
 };
@@ -65,7 +78,14 @@ class RandomWorkspace {
     project_.write(".gitignore", "out\n");
     project_.sh("mkdir -p out src/d; echo 0 > src/a; echo 1 > src/d/a");
 
+    if (seed % 4 == 0) {
+      project_.remove(".git");
+    }
+
     Json jobs;
+    if (seed % 3 == 0) {
+      jobs["format"] = make_formatter();
+    }
     for (unsigned index = 0; index < job_count; ++index) {
       jobs[fmt::format("j{}", index)] = make_job(index);
     }
@@ -86,6 +106,8 @@ class RandomWorkspace {
     const Finished run = project_.assay({"run", "--output", "raw"}, {.status = any_status});
     const std::string found = fmt::format("{}status {}\n{}", run.out, run.status, project_.sh(list_files));
     INFO(run.err);
+    CHECK(project_.sh("cd ../plain; find . -name by-hand -o -name draft | xargs -rI@ test -e ../work/@; echo $?") ==
+          "0");
     REQUIRE(sorted_lines(found) == sorted_lines(expected));
   }
 
@@ -99,6 +121,14 @@ class RandomWorkspace {
 
   const char* pick(const auto& choices) { return choices.at(chance_() % choices.size()); }
 
+  /// Every other job needs it.
+  Json make_formatter() {
+    const std::string script = "test ! -f src/draft || sed -i s/x/X/ src/draft";
+    oracle_ += script + '\n';
+    has_formatter_ = true;
+    return {{"run", script}, {"cache", {{"outputs", {"src/draft"}}}}};
+  }
+
   Json make_job(unsigned index) {
     const std::string own = fmt::format("out/j{}", index);
     const unsigned need = index == 0 ? 0 : chance_() % index;
@@ -111,20 +141,27 @@ class RandomWorkspace {
         "text=$({}) 2>/dev/null; status=$?; echo \"$text\" | sed 's/^/j{} /'; exit $status", command, index);
     Json job{{"run", script}, {"cache", Json::object()}};
 
-    const bool declares_outputs = chance_() % 2 == 0;
-    if (declares_outputs) {
+    if (chance_() % 2 == 0) {
       job["cache"]["outputs"] = {own};
+    }
+    if (command.find("grep -v tmp") != std::string::npos && chance_() % 2 == 0) {
+      job["cache"]["ignore"] = {"src/*.tmp"};
+    }
+    if (chance_() % 3 == 0) {
+      job["locks"] = {"one"};
     }
     if (chance_() % 2 == 0) {
       job["cache"]["inputs"] = {pick(random_paths)};  // Most likely the wrong one.
     }
     if (has_need) {
-      job["needs"] = {fmt::format("j{}", need)};
+      job["needs"].push_back(fmt::format("j{}", need));
+    }
+    if (has_formatter_) {
+      job["needs"].push_back("format");
     }
 
-    oracle_ += fmt::format("if {}; then {} sh -c {} && passed{}=yes || status=1; fi\n",
-                           has_need ? fmt::format("[ \"$passed{}\" ]", need) : "true",
-                           declares_outputs ? fmt::format("rm -rf {};", own) : "", shell_quote(script), index);
+    oracle_ += fmt::format("if {}; then sh -c {} && passed{}=yes || status=1; fi\n",
+                           has_need ? fmt::format("[ \"$passed{}\" ]", need) : "true", shell_quote(script), index);
     return job;
   }
 
@@ -137,12 +174,13 @@ class RandomWorkspace {
   std::mt19937 chance_;
   Project project_;
   std::string oracle_;
+  bool has_formatter_ = false;
 };
 
 }  // namespace
 
 TEST_CASE("a cached run equals an uncached one under random changes") {
-  const unsigned workspaces = quick_or_soak(3U, 250U);
+  const unsigned workspaces = quick_or_soak(4U, 250U);
   const unsigned steps = quick_or_soak(20U, 40U);
   std::size_t restored = 0;
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "support/json.hpp"
+#include "support/text.hpp"
 #include "tests/harness/project.hpp"
 #include "tests/jobs/configured_folder.hpp"
 
@@ -15,13 +16,11 @@ bool is_wholly_restored(const Finished& run) {
   return !jobs.empty() && std::ranges::all_of(jobs, [](const Json& job) { return job["restored"] == true; });
 }
 
-/// A linter may list a folder that a build beside it first creates, so the third run is the first that must be warm.
-void require_restored_by_third_run(const Project& project) {
+void require_restored_on_second_run(const Project& project) {
   project.run();
-  project.run();
-  const Finished third = project.run();
-  CAPTURE(third.out);
-  REQUIRE(is_wholly_restored(third));
+  const Finished second = project.run();
+  CAPTURE(second.out);
+  REQUIRE(is_wholly_restored(second));
 }
 
 void write_typescript_package(const Project& project, const std::string& name, const Json& dependencies) {
@@ -65,7 +64,7 @@ TEST_CASE("a Turborepo workspace with real tools goes from init to a fully resto
   const Project project;
   lay_out_turborepo(project);
   project.assay({"init"});
-  require_restored_by_third_run(project);
+  require_restored_on_second_run(project);
 
   project.sh("rm -r packages/*/dist");
   CHECK(project.run({"test"}).job("@acme/app#test")["restored"] == true);
@@ -119,6 +118,7 @@ TEST_CASE("init carries over turbo.json 1.x with its overrides, and names what i
   const Workspace workspace = load_workspace(project.root());
   const CacheRules rules = job_named(workspace.jobs, "a#build").cache.value_or(CacheRules());
   CHECK(rules.env == Words{"OLD", "MODE", "API_*", "NEXT_PUBLIC_*"});
+  CHECK(job_named(workspace.jobs, "b#build").cache.value_or(rules).env == Words{"OLD"});
   CHECK(rules.pass_env == Words{"TOKEN"});
   CHECK(needs_of(workspace, "a#build") == "codegen");
   CHECK(needs_of(workspace, "b#build").empty());
@@ -136,11 +136,15 @@ TEST_CASE("init makes CMake, Cargo and Python projects run and restore") {
   project.write("Cargo.toml", "[package]\nname = \"x\"\nversion = \"0.1.0\"\n");
   project.write("src/main.rs", "fn main() {}\n");
   project.write("pyproject.toml", "[project]\nname = \"x\"\n");
-  project.write("tests/test_x.py", "import unittest\nclass T(unittest.TestCase):\n  def test_x(self): pass\n");
+  project.write("tests/__init__.py");
+  project.write("tests/helper.py");
+  project.write("benches/nightly.rs", "#![feature(test)]\n");
+  project.write("tests/test_x.py",
+                "import unittest\nfrom . import helper\nclass T(unittest.TestCase):\n  def test_x(self): pass\n");
   project.assay({"init"});
 
-  CHECK(project.assay({"list", "--names"}).out == "build\ncargo:build\ncargo:test\npython:test\ntest\n");
-  require_restored_by_third_run(project);
+  CHECK(project.assay({"list", "--names"}).out == "build\ncargo:build\ncargo:lint\ncargo:test\npython:test\ntest\n");
+  require_restored_on_second_run(project);
 }
 
 TEST_CASE("init never overwrites a configuration, and writes none from a broken file") {
@@ -150,7 +154,9 @@ TEST_CASE("init never overwrites a configuration, and writes none from a broken 
   CHECK_FALSE(project.exists("assay.yml"));
 
   project.remove("package.json");
-  CHECK(project.assay({"init", "--format", "json"}).json()["jobs"] == 0);
+  const Json report = project.assay({"init", "--format", "json"}).json();
+  CHECK(report["jobs"] == 0);
+  CHECK_THAT(report["notes"].dump(), Contains("no job was found") && Contains("go.mod"));
 
   project.write("assay.yml", "# mine");
   CHECK_THAT(project.assay({"init"}, {.status = 2}).err, Contains("never overwrites"));
@@ -174,7 +180,7 @@ TEST_CASE("init carries over the inputs that lie outside a package, at any depth
     CHECK(inputs.covers("data/x.json") == job.name.ends_with("test"));
     CHECK_FALSE((inputs.covers("data/x.md") || inputs.covers("data/node_modules/x")));
   }
-  require_restored_by_third_run(project);
+  require_restored_on_second_run(project);
 }
 
 TEST_CASE("init judges a script by each whole command") {
@@ -203,6 +209,65 @@ TEST_CASE("init judges a script by each whole command") {
   const Workspace workspace = load_workspace(project.root());
   CHECK(job_named(workspace.jobs, "check").cache.has_value() == is_cached);
   CHECK(workspace.defaults.empty() != is_cached);
+}
+
+TEST_CASE("init takes a formatter that only reports for a check") {
+  const auto [script, is_cached] = GENERATE(table<std::string, bool>({{"prettier -c .", true},
+                                                                      {"prettier --list-different .", true},
+                                                                      {"biome format .", true},
+                                                                      {"biome format --write .", false},
+                                                                      {"prettier -l -w .", false}}));
+  const Project project;
+  project.write("package.json", Json{{"scripts", {{"format", script}}}}.dump());
+  project.assay({"init"});
+
+  CAPTURE(script);
+  CHECK(job_named(load_workspace(project.root()).jobs, "format").cache.has_value() == is_cached);
+}
+
+TEST_CASE("init says each thing once, in a file that Prettier accepts") {
+  const Project project;
+  lay_out_turborepo(project);
+  Json scripts{{"lint", "turbo run lint"}, {"test", "turbo run test"}};
+  for (int number = 0; number < 16; ++number) {
+    scripts[fmt::format("odd:{}", number)] = "true";
+  }
+  project.write("package.json", Json{{"workspaces", {"packages/*"}}, {"scripts", scripts}}.dump());
+  project.write("turbo.json", Json{{"globalEnv", Words{std::string(50, 'A'), std::string(50, 'B')}},
+                                   {"tasks", {{"build", Json::object()}}}}
+                                  .dump());
+
+  const std::string prettier = node_modules() + "/.bin/prettier";
+  if (GENERATE(false, true)) {
+    project.write(".prettierrc", R"({"singleQuote": true, "tabWidth": 4})");
+    project.sh(fmt::format("ln -s '{}' node_modules/.bin", prettier));
+  }
+
+  CHECK_THAT(project.assay({"init"}).out, Contains("the root's `lint`, `test`, "));
+  CHECK(project.sh("grep '#' assay.yml | sort | uniq -d").empty());
+  project.sh(shell_quote(prettier) + " --check assay.yml");
+}
+
+TEST_CASE("init finds the usual commands of Make, Go, Maven and Gradle") {
+  const auto [file, text, commands] = GENERATE(table<std::string, std::string, std::string>({
+      {"Makefile", "CC := cc\n.PHONY: check\napp: a.o\n\t$(CC) -o $@\ncheck: \\\r\n app\r\n\t./app\r\n",
+       "make;make check;"},
+      {"Makefile", "help:\n\t@echo\nbuild:\n\tcc\nlint: tidy\ntidy:\n\t@clang-format -i *.c\ndeploy:\n\tscp",
+       "make build;"},
+      {"Makefile", ".DEFAULT_GOAL := deploy\ndeploy:\n\t./go\n", ""},
+      {"go.mod", "module a", "go build -o /dev/null ./...;go vet ./...;go test ./...;"},
+      {"pom.xml", "<project/>", "mvn --batch-mode verify;"},
+      {"build.gradle.kts", "", "gradle --no-daemon build;"},
+  }));
+  const Project project;
+  project.write(file, text);
+  project.assay({"init"});
+
+  std::map<std::string, std::string> by_name;
+  for (const Job& job : load_workspace(project.root()).jobs) {
+    by_name[job.name] = job.argv.back() + ';';
+  }
+  CHECK(by_name["build"] + by_name["lint"] + by_name["test"] == commands);
 }
 
 TEST_CASE("init names each root script that it drops, and blames turbo.json only for what it says") {

@@ -91,8 +91,10 @@ TEST_CASE("the commands in the README and the manual pass, in the order given") 
   if (!own.empty()) {
     project.configure(own.front());
   } else if (page != "docs/turborepo.md") {
-    project.configure(fenced_blocks("README.md", "yaml").front() +
-                      fenced_blocks("docs/configuration.md", "yaml").at(1));
+    const Words examples = fenced_blocks("docs/configuration.md", "yaml");
+    const auto profile = std::ranges::find_if(examples, [](const auto& text) { return text.starts_with("profiles:"); });
+    REQUIRE(profile != examples.end());
+    project.configure(fenced_blocks("README.md", "yaml").front() + *profile);
   }
   project.git({"update-ref", "refs/remotes/origin/main", project.commit()});
 

@@ -1,6 +1,7 @@
 // What a restore puts in place, and the rule on the user's files.
 
 #include "support/json.hpp"
+#include "support/text.hpp"
 #include "tests/harness/project.hpp"
 
 namespace assay::test {
@@ -28,7 +29,7 @@ TEST_CASE("a restore brings back files, modes, links and empty folders") {
   CHECK(tree_of(project, "dist") == built);
 }
 
-TEST_CASE("a restore of declared outputs mends them and removes what is stale") {
+TEST_CASE("a restore of declared outputs mends them and leaves what the user added") {
   const Project project;
   project.write("src/a", "source");
   project.configure_build(every_kind_of_output, "{outputs: [dist]}");
@@ -36,9 +37,10 @@ TEST_CASE("a restore of declared outputs mends them and removes what is stale") 
   const std::string built = tree_of(project, "dist");
 
   project.sh(
-      "cd dist; echo edited > run; mkdir -p stale/deeper; echo > stale/deeper/file; rm large link; mkdir large;"
+      "cd dist; echo edited > run; mkdir uploads; echo precious > uploads/photo; rm large link;"
       "rm -r real; ln -s ../src real; rm nothing; ln ../src/a nothing; chmod 755 empty");
   CHECK(project.restored());
+  CHECK(project.sh("cat dist/uploads/photo; rm -r dist/uploads") == "precious");
   CHECK(tree_of(project, "dist") == built);
   CHECK(project.sh("ls src; cat src/a") == "a\nsource");
 }
@@ -53,12 +55,91 @@ TEST_CASE("a restore leaves a file that is already right alone") {
   CHECK(project.sh("stat -c '%i %y' dist/a") == before);
 }
 
-TEST_CASE("declared outputs are emptied before a real run") {
+TEST_CASE("before a real run the job's own files go, and no others") {
   const Project project;
-  project.write("dist/left-over");
-  project.write("dist/kept.cache");
-  project.configure_build("ls dist", "{outputs: [dist, '!dist/*.cache']}");
-  CHECK(project.assay({"run", "--output", "raw"}).out == "kept.cache\n");
+  project.write("dist/by-hand");
+  project.configure_build("ls dist; touch dist/$(cat name)", "{outputs: [dist]}");
+  for (const char* name : {"first", "second"}) {
+    project.write("name", name);
+    CHECK(project.assay({"run", "--output", "raw"}).out == "by-hand\n");
+  }
+}
+
+TEST_CASE("a formatter never comes to own a source") {
+  const Project project;
+  project.configure_build("for f in src/*; do tr a-z A-Z < $f > $TMPDIR/f; mv $TMPDIR/f $f; done", "{outputs: [src]}");
+  project.sh(GENERATE("true", "rm -rf .git"));
+  project.write("src/draft", "precious");
+
+  for (const char* word : {"a", "b", "a", "c"}) {
+    project.write("src/word", word);
+    project.run();
+    CHECK(project.read("src/draft") == "PRECIOUS");
+    CHECK(lower_case(project.read("src/word")) == word);
+  }
+}
+
+TEST_CASE("a wildcard in outputs does not make an installed file the job's") {
+  const Project project;
+  project.write(".gitignore", ".venv\n*_pb2.py\n");
+  project.write(".venv/lib/any_pb2.py", "installed");
+  project.configure_build("cp proto app_pb2.py", "{outputs: ['**/*_pb2.py']}");
+
+  for (const char* text : {"1", "2", "1"}) {
+    project.write("proto", text);
+    project.run();
+    CHECK(project.read("app_pb2.py") == text);
+    CHECK(project.read(".venv/lib/any_pb2.py") == "installed");
+  }
+}
+
+TEST_CASE("a file that a failed job moved aside is not its own") {
+  const Project project;
+  project.write(".gitignore", ".env*\ndist\n");
+  project.write(".env", "precious");
+  project.configure_build("mkdir -p dist; echo > dist/a; [ ! -e .env ] || { mv .env .env.bak; exit 1; }",
+                          "{outputs: [dist]}");
+
+  project.run({}, {.status = 1});
+  project.warm_up();
+  project.run({"--force"});
+  CHECK(project.read(".env.bak") == "precious");
+}
+
+TEST_CASE("an output that has since been committed is never deleted") {
+  const Project project;
+  project.configure_build("mkdir -p gen; touch gen/$(cat name)", "{outputs: [gen]}");
+  for (const char* name : {"first", "second"}) {
+    project.write("name", name);
+    project.run();
+  }
+
+  project.commit();
+  project.write("name", "first");
+  project.run();
+  CHECK(project.sh("ls gen") == "first\nsecond");
+}
+
+TEST_CASE("a restore that changes files waits for the job's locks") {
+  Project project;
+  const Gate& holding = project.gate("holding");
+  const Gate& late = project.gate("late");
+  project.configure(R"(
+    jobs:
+      build: {run: tally build; mkdir -p dist; echo > dist/a, cache: true, locks: [dist], needs: [late]}
+      late: {run: test -z "$HOLD" || gate late}
+      marker: {run: "true", needs: [late]}
+      holder: {run: rm dist/a; gate holding; test ! -e dist/a, locks: [dist]}
+  )");
+  project.warm_up();
+
+  Started run = project.start({"run", "-j", "4", "--format", "json"}, {.env = {{"HOLD", "1"}}});
+  holding.await_arrivals();
+  late.open();
+  run.await_output("marker: passed");
+  holding.open();
+  CHECK(run.finish().job()["restored"] == true);
+  CHECK(project.exists("dist/a"));
 }
 
 TEST_CASE("files written by hand survive among declared outputs, and steer the job") {
@@ -136,12 +217,15 @@ TEST_CASE("a wildcard in outputs does not lead into installed packages") {
   CHECK_FALSE(project.restored());
 }
 
-TEST_CASE("outputs behind a link are neither emptied nor stored") {
+TEST_CASE("outputs behind a link that leads out of the workspace must still be there for a hit") {
   const Project project;
   project.sh("mkdir -p ../elsewhere/sub; echo precious > ../elsewhere/sub/own; ln -s ../elsewhere gen");
   project.configure_build("echo a > gen/sub/a",
                           GENERATE("{outputs: [gen/sub]}", "{outputs: [gen]}", "{outputs: ['gen/*/a']}"));
-  CHECK(project.run().job()["cache"]["stored"] == false);
+  project.warm_up();
+
+  project.remove("../elsewhere/sub/a");
+  CHECK_FALSE(project.restored());
   CHECK(project.read("../elsewhere/sub/own") == "precious\n");
 }
 

@@ -46,6 +46,50 @@ TEST_CASE("a dependent waits until its service is ready, and the service takes n
   CHECK(run.finish().job("db")["state"] == "passed");
 }
 
+TEST_CASE("a cached check depends on its service's sources and command, and needs no network: true") {
+  const Project project;
+  const std::uint16_t port = ListeningPort().number;
+  const auto configure = [&](std::string_view page) {
+    project.configure(fmt::format(R"(
+      jobs:
+        web: {{argv: [node, server.js, {1}], service: {{ready: {{port: {0}}}}}}}
+        build: {{argv: [bash, -c, "tally build; grep good </dev/tcp/127.0.0.1/{0}"], needs: [web], cache: true}}
+    )",
+                                  port, page));
+  };
+  project.write("server.js",
+                fmt::format("require('net').createServer(s => s.end(require('fs').readFileSync(process.argv[2])))"
+                            ".listen({}, '127.0.0.1')",
+                            port));
+  project.write("page", "good\n");
+  project.write("other", "broken\n");
+  configure("page");
+  project.warm_up();
+
+  if (GENERATE(true, false)) {
+    project.write("page", "broken\n");
+  } else {
+    configure("other");
+  }
+  CHECK_FALSE(project.restored("build", {.status = 1}));
+}
+
+TEST_CASE("a check that skips itself for want of a server runs once that is there") {
+  const Project project;
+  ListeningPort port;
+  project.configure_build(fmt::format("bash -c ': > /dev/tcp/127.0.0.1/{}' || echo skipped", port.number));
+  REQUIRE(::shutdown(port.socket.get(), SHUT_RDWR) == 0);
+  project.warm_up();
+
+  const Descriptor server(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  port.socket.close();
+  const sockaddr_in address{
+      .sin_family = AF_INET, .sin_port = htons(port.number), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  REQUIRE(::bind(server.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0);
+  REQUIRE(::listen(server.get(), 8) == 0);
+  CHECK_FALSE(project.restored());
+}
+
 TEST_CASE("a service is ready when its own port opens, and not when another holds it") {
   const Project project;
   ListeningPort port;

@@ -119,6 +119,42 @@ TEST_CASE("--since follows a package that has no job of its own") {
   CHECK(selected_since_main(project) == "app#test");
 }
 
+TEST_CASE("--since does not go by a record from before the job came to read a file") {
+  const Project project;
+  project.write("base", "good");
+  project.write("app/check.sh", "true");
+  project.configure("jobs: {check: {run: sh check.sh, dir: app, cache: true}}");
+  project.run();
+  project.write("app/check.sh", "cat ../base");
+  project.commit();
+
+  project.write("base", "bad");
+  CHECK(selected_since_main(project) == "check");
+}
+
+TEST_CASE("--since selects every job after a change to a package that the root depends on") {
+  const Project project;
+  project.write("package.json", R"({"workspaces": ["p/*"], "devDependencies": {"rules": "*"}})");
+  project.write("p/rules/package.json", R"({"dependencies": {"base": "*"}})");
+  project.write("p/base/package.json", "{}");
+  project.write("p/app/package.json", R"({"scripts": {"lint": "true"}})");
+  project.configure("packages: {jobs: {lint: {}}}");
+  project.commit();
+
+  project.write(GENERATE("p/rules/set", "p/base/set"));
+  CHECK(selected_since_main(project) == "app#lint");
+}
+
+TEST_CASE("--since sees an edit that git has been told to overlook") {
+  const Project project;
+  lay_out_since_jobs(project);
+  project.git({"update-index", GENERATE("--skip-worktree", "--assume-unchanged"), "b/f"});
+  CHECK(selected_since_main(project).empty());
+
+  project.write("b/f", "edited");
+  CHECK(selected_since_main(project) == "b");
+}
+
 TEST_CASE("with --since, runners whose caches differ still agree on the split") {
   const Project project;
   lay_out_since_jobs(project);

@@ -82,7 +82,7 @@ TEST_CASE("a matcher that cannot work is refused with its cause") {
   CHECK_THROWS_WITH(refusal_of({{.regexp = "a"}}), Contains("'file'"));
   CHECK_THROWS_WITH(refusal_of({{.regexp = "(a)", .loop = true}}), Contains("'loop'"));
   CHECK_THROWS_WITH(refusal_of({{.regexp = "(a)", .file = 1}, {.regexp = "b"}}), Contains("'message'"));
-  CHECK_THROWS_WITH(compile_matcher({.base = "$go"}), Contains("gcc, tsc"));
+  CHECK_THROWS_WITH(compile_matcher({.base = "$cobol"}), Contains("gcc, tsc"));
   CHECK_THROWS_WITH(compile_matcher({.base = "gcc", .folder = "${cwd}"}), Contains("${cwd}"));
 }
 

@@ -260,7 +260,7 @@ TEST_CASE("A file of another kind or version is told apart from a damaged bundle
   ImportingCache cache;
   CHECK_THAT(cache.refusal_of("PK\3\4 and so on"), Contains("zstd cannot read it"));
   CHECK_THAT(cache.refusal_of(forge({}, "ustar and so on, and on")), Contains("it is not a bundle"));
-  CHECK_THAT(cache.refusal_of(forge({}, "assay bundle 2\n")), Contains("another version"));
+  CHECK_THAT(cache.refusal_of(forge({}, "assay bundle 3\n")), Contains("another version"));
 }
 
 TEST_CASE("An import keeps to the cache's limits, and every entry that stays is whole") {

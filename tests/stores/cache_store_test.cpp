@@ -1,5 +1,8 @@
 #include "stores/cache/cache_store.hpp"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <random>
 
 #include "stores/cache/claims.hpp"
@@ -90,17 +93,27 @@ TEST_CASE("checking a store removes just the entry whose blob is damaged") {
   CHECK(check_store(store).entries_removed == 0);
 }
 
+TEST_CASE("a cache is private unless its folder was set up to be shared") {
+  const auto [mode, is_private] =
+      GENERATE(table<mode_t, bool>({{0755, true}, {0775, true}, {01777, true}, {02775, false}, {0777, false}}));
+  const TemporaryFolder folder;
+  REQUIRE(::chmod(folder.path().c_str(), mode) == 0);
+
+  const CacheStore store(folder.path(), {1'000'000, 50}, StoreAccess::writable);
+  CHECK(((status_of(store.folder()).mode & S_IRWXG) == 0) == is_private);
+}
+
 TEST_CASE("a claim excludes others from one job in one workspace") {
   const TemporaryFolder folder;
   const Claims other(folder.path());
   {
     const Claims holder(folder.path());
-    REQUIRE(holder.take("build"));
-    CHECK_FALSE(other.take("build"));
-    CHECK(other.take("test"));
-    CHECK(Claims(TemporaryFolder().path()).take("build"));
+    REQUIRE_FALSE(holder.take("build"));
+    CHECK(other.take("build").value().process == ::getpid());
+    CHECK_FALSE(other.take("test"));
+    CHECK_FALSE(Claims(TemporaryFolder().path()).take("build"));
   }
-  CHECK(other.take("build"));
+  CHECK_FALSE(other.take("build"));
 }
 
 }  // namespace assay::test

@@ -36,4 +36,20 @@ TEST_CASE("a cache of format 1 opens whole") {
   CHECK(printed == project.sh("seq 4000") + "\n");
 }
 
+TEST_CASE("a result of format 1 is listed, is never restored, and gives no leave to delete") {
+  Project project;
+  project.env()["ASSAY_CACHE_DIR"] = project.scratch();
+  project.sh("tar -C .. --zstd -xf " + shell_quote(source_folder() + "/tests/golden/cache-1.tar.zst"));
+  project.configure_build("true", "{outputs: [dist]}");
+
+  CacheStore store(project.scratch(), {1'000'000, 50}, StoreAccess::read_only);
+  const std::string output = store.entry(store.heads("build").at(0).id).value().outputs.at(2).path;
+  project.write(output, "source\n");
+
+  CHECK_THAT(project.assay({"cache", "list"}).out, Contains("build"));
+  CHECK_THAT(project.assay({"why", "build"}).out, Contains("stored under earlier rules"));
+  project.warm_up();
+  CHECK(project.read(output) == "source\n");
+}
+
 }  // namespace assay::test

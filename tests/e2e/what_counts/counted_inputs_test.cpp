@@ -1,4 +1,5 @@
-// What is an input: rules 1 to 4 of docs/guarantee.md.
+// What is an input, as docs/guarantee.md has it.
+#include "support/file_status.hpp"
 #include "tests/e2e/what_counts/miss_reason.hpp"
 
 namespace assay::test {
@@ -17,7 +18,7 @@ void share_cache(Project& project) {
 
 }  // namespace
 
-TEST_CASE("rule 1: reads, programs, failed probes, listings and links are inputs, wherever they are") {
+TEST_CASE("reads, programs, failed probes, listings and links are inputs, wherever they are") {
   const Project project;
   project.sh("mkdir v1 v2 listed ../outside; echo 1 > v1/f; echo 1 > v2/f; ln -s v1 current; echo 1 > ../outside/f");
   project.write(project.home() + "/bin/tool", "#!/bin/sh\n", 0755);
@@ -31,7 +32,9 @@ TEST_CASE("rule 1: reads, programs, failed probes, listings and links are inputs
   CHECK(reason_after("echo 2 > v1/f") == "v1/f changed");
   CHECK(reason_after("ln -sfn v2 current") == "current changed");
   CHECK(reason_after("touch listed/new") == "listed/new was added");
-  CHECK(reason_after("mkdir absent") == "absent was added");
+  CHECK(reason_after("touch absent") == "a file is in the way of absent/deep");
+  project.sh("rm absent; mkdir absent");
+  CHECK(project.restored());
   CHECK(reason_after("touch absent/deep") == "absent/deep was added");
   CHECK(reason_after("touch ~/.toolrc") == "~/.toolrc was added");
   CHECK(reason_after("echo true >> ~/bin/tool") == "~/bin/tool changed");
@@ -41,7 +44,7 @@ TEST_CASE("rule 1: reads, programs, failed probes, listings and links are inputs
   CHECK(project.restored());
 }
 
-TEST_CASE("rule 1: a search through the folders above holds for another checkout's own folders") {
+TEST_CASE("a search through the folders above holds for another checkout's own folders") {
   Project project;
   share_cache(project);
   project.configure_build(
@@ -56,7 +59,7 @@ TEST_CASE("rule 1: a search through the folders above holds for another checkout
   CHECK(project.restored());
 }
 
-TEST_CASE("rule 1: several manifests stand side by side") {
+TEST_CASE("several manifests stand side by side") {
   const Project project;
   project.sh("echo a > a; echo b > b");
   project.configure_build("cat $(cat choice)");
@@ -67,7 +70,7 @@ TEST_CASE("rule 1: several manifests stand side by side") {
   CHECK(project.executions() == 2);
 }
 
-TEST_CASE("rule 2: a file that was only looked at depends on its content") {
+TEST_CASE("a file that was only looked at depends on its content") {
   const Project project;
   project.write("source", "1");
   project.configure_build("test -f source");
@@ -77,22 +80,70 @@ TEST_CASE("rule 2: a file that was only looked at depends on its content") {
   CHECK(miss_reason(project) == "source changed");
 }
 
-TEST_CASE("rule 3: temporary files, tools' caches and ignored globs do not count, but programs do") {
+TEST_CASE("litter, tool state and ignored globs do not count, but programs do") {
   const Project project;
   project.write(project.tmp() + "/program", "#!/bin/sh\n", 0755);
   project.configure_build(
-      "mkdir -p ~/.cache/tool; for f in $TMPDIR/f ~/.cache/tool/f ~/.history run.log; do date +%N >> $f; done;"
+      "mkdir -p ~/.cache/go-build; for f in $TMPDIR/f ~/.cache/go-build/f ~/.history run.log; do date +%N >> $f; done;"
       "cat /proc/uptime > /dev/null; ls . ~ > /dev/null; $TMPDIR/program",
       "{ignore: ['*.log', '~/.history']}");
   project.warm_up();
 
-  project.sh("for f in $TMPDIR/f ~/.cache/tool/f ~/.history run.log other.log; do echo > $f; done");
+  project.sh("for f in $TMPDIR/f ~/.cache/go-build/f ~/.history run.log other.log; do echo > $f; done");
   CHECK(project.restored());
   project.sh("echo true >> $TMPDIR/program");
   CHECK_FALSE(project.restored());
 }
 
-TEST_CASE("rule 3: the workspace counts although it lies in the temporary folder") {
+TEST_CASE("a given file counts wherever it lies") {
+  const std::string file = GENERATE("~/.cache/models/one", "~/.npm/_npx/tool", "$TMPDIR/handed");
+  const Project project;
+  project.sh(fmt::format("mkdir -p $(dirname {0}); echo good > {0}", file));
+  project.configure_build("grep -q good " + file);
+  project.warm_up();
+
+  project.sh("echo bad > " + file);
+  CHECK_FALSE(project.restored("build", {.status = 1}));
+}
+
+TEST_CASE("a file that is handed over in the temporary folder must be there for a hit") {
+  const Project project;
+  project.configure(R"(
+    jobs:
+      build: {run: tally build; cp word $TMPDIR/package; mktemp, cache: true}
+      test: {run: cat $TMPDIR/package, needs: [build], cache: true}
+  )");
+  const auto handed_over = [&] { return project.assay({"run", "--output", "raw"}).out.back(); };
+
+  for (const char* word : {"A", "B", "A"}) {
+    project.write("word", word);
+    CHECK(handed_over() == *word);
+  }
+  project.sh("rm $TMPDIR/tmp.*");
+  CHECK(project.restored());
+  project.sh("rm $TMPDIR/package");
+  CHECK(handed_over() == 'A');
+}
+
+TEST_CASE("one job's ignore is not another's") {
+  const Project project;
+  project.write("src/a");
+  project.configure(R"(
+    jobs:
+      first: {run: ls src > /dev/null, cache: {ignore: ["src/*.tmp"]}}
+      second: {run: ls src > /dev/null, cache: true, needs: [first]}
+  )");
+  project.run();
+
+  project.write("src/b.tmp");
+  wait_until("the folder's times to be trusted",
+             [&] { return !status_of(project.path("src")).is_fresh(wall_clock_ns()); });
+  const Finished run = project.run();
+  CHECK(run.job("first")["restored"] == true);
+  CHECK(run.job("second")["restored"] == false);
+}
+
+TEST_CASE("the workspace counts although it lies in the temporary folder") {
   Project project;
   project.env()["TMPDIR"] = project.scratch();
   project.write("word", "1");
@@ -105,7 +156,7 @@ TEST_CASE("rule 3: the workspace counts although it lies in the temporary folder
   }
 }
 
-TEST_CASE("rule 3: a project in a temporary or cache folder depends on its other folders") {
+TEST_CASE("a project in a temporary or cache folder depends on its other folders") {
   Project project;
   project.env()[GENERATE("TMPDIR", "XDG_CACHE_HOME")] = project.scratch();
   project.write("../lib/word", "1");
@@ -117,34 +168,13 @@ TEST_CASE("rule 3: a project in a temporary or cache folder depends on its other
   CHECK(project.assay({"run", "--output", "raw"}).out == "2");
 }
 
-TEST_CASE("rule 4: a listing leaves out what the job creates, and nothing else") {
+TEST_CASE("a listing leaves out what the job creates, and nothing else") {
   const Project project;
   project.configure_build("ls > /dev/null; mkdir -p dist; echo a > dist/a; ls dist; touch temporary; rm temporary");
   project.warm_up();
 
   project.write("dist/foreign");
   CHECK(miss_reason(project) == "dist/foreign was added");
-}
-
-TEST_CASE("rule 4: a listing that another job changes is not stored, and the missing needs is named") {
-  Project project;
-  const Gate& listed = project.gate("listed");
-  const Gate& written = project.gate("written");
-  project.configure(R"(
-    jobs:
-      build: {run: ls; gate listed, cache: true}
-      generate: {run: gate written; mkdir dist; echo > dist/a, cache: true}
-  )");
-
-  Started run = project.start({"run", "-j", "2", "--format", "json"});
-  listed.await_arrivals();
-  written.open();
-  wait_until("the other job", [&] { return project.exists("dist/a"); });
-  listed.open();
-
-  const Finished finished = run.finish();
-  CHECK(finished.job()["cache"]["reason"] == "it lists ., and dist was added while it ran");
-  CHECK_THAT(finished.err, Contains("add generate to the needs of build"));
 }
 
 TEST_CASE("a job may hard-link its inputs") {

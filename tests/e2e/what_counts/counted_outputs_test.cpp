@@ -1,24 +1,24 @@
-// What is an output: rules 5 to 7 of docs/guarantee.md.
+// What is an output, as docs/guarantee.md has it.
 #include "tests/e2e/what_counts/miss_reason.hpp"
 
 namespace assay::test {
 
-TEST_CASE("rule 5: the earlier state of declared outputs is no input, and ignored writes beside them are scratch") {
+TEST_CASE("the earlier state of declared outputs is no input, and an ignored file beside them is restored too") {
   const Project project;
   project.write(".gitignore", "out\nscratch\n");
   project.configure_build("test ! -e out/lib/a && mkdir -p out/lib && echo a > out/lib/a; echo s > scratch",
                           "{outputs: [out/lib]}");
   project.warm_up();
 
-  project.sh("echo edited > out/lib/a; rm scratch");
+  project.sh("rm scratch");
   CHECK(project.restored());
   project.remove("out");
   CHECK(project.restored());
   CHECK(project.read("out/lib/a") == "a\n");
-  CHECK_FALSE(project.exists("scratch"));
+  CHECK(project.read("scratch") == "s\n");
 }
 
-TEST_CASE("rule 6: observed outputs are followed through a folder's rename, and include deletions") {
+TEST_CASE("observed outputs are followed through a folder's rename, and a restore deletes no given file") {
   const Project project;
   project.configure_build(
       "mkdir -p dist/new/deep; echo a > dist/new/deep/a; rm -rf dist/final; mv dist/new dist/final; rm -f dist/old");
@@ -28,9 +28,12 @@ TEST_CASE("rule 6: observed outputs are followed through a folder's rename, and 
   project.sh("rm -r dist/final");
   CHECK(project.restored());
   CHECK(project.sh("find dist -type f") == "dist/final/deep/a");
+
+  project.write("dist/old", "old");
+  CHECK_FALSE(project.restored());
 }
 
-TEST_CASE("rule 6: what the job found where it then wrote is an input") {
+TEST_CASE("what the job found where it then wrote is an input") {
   const Project project;
   project.configure_build(
       "extra=$(cat dist/extra); mkdir -p dist; [ -e dist/settings ] || echo default > dist/settings; cat "
@@ -44,7 +47,7 @@ TEST_CASE("rule 6: what the job found where it then wrote is an input") {
   CHECK(project.assay({"run", "--output", "raw"}).out == "default\nextra\n");
 }
 
-TEST_CASE("rule 6: jobs that share a new folder all hit on the second run") {
+TEST_CASE("jobs that share a new folder all hit on the second run") {
   const Project project;
   project.configure(R"(
     jobs:
@@ -56,7 +59,7 @@ TEST_CASE("rule 6: jobs that share a new folder all hit on the second run") {
   CHECK((second.job()["restored"] == true && second.job("other")["restored"] == true));
 }
 
-TEST_CASE("rule 6: a job that would empty its folder runs when something has been put there") {
+TEST_CASE("a job that would empty its folder runs when something has been put there") {
   const Project project;
   project.configure_build("rm -rf dist; mkdir -p dist/deep; echo > dist/a");
   project.warm_up();
@@ -65,7 +68,7 @@ TEST_CASE("rule 6: a job that would empty its folder runs when something has bee
   CHECK_FALSE(project.restored());
 }
 
-TEST_CASE("rule 6: a blind write still depends on what was in its way") {
+TEST_CASE("a blind write still depends on what was in its way") {
   const Project project;
   project.write("dist/out", "old", 0755);
   project.configure_build("echo > temporary && rm temporary && echo new > dist/out");
@@ -78,7 +81,7 @@ TEST_CASE("rule 6: a blind write still depends on what was in its way") {
   project.run({}, {.status = 1});
 }
 
-TEST_CASE("rule 6: appending to a file that git does not ignore is never taken as done") {
+TEST_CASE("appending to a file that git does not ignore is never taken as done") {
   const Project project;
   project.configure_build("echo line >> journal");
   for (int run = 0; run < 3; ++run) {
@@ -87,7 +90,7 @@ TEST_CASE("rule 6: appending to a file that git does not ignore is never taken a
   CHECK(project.read("journal") == "line\nline\nline\n");
 }
 
-TEST_CASE("rule 6: an observed output that the user overwrote is not replaced by a restore") {
+TEST_CASE("an observed output that the user overwrote is not replaced by a restore") {
   const Project project;
   project.configure_build("mkdir -p dist; echo made > dist/a");
   project.warm_up();
@@ -96,7 +99,7 @@ TEST_CASE("rule 6: an observed output that the user overwrote is not replaced by
   CHECK_THAT(miss_reason(project), Contains("dist/a is among its outputs"));
 }
 
-TEST_CASE("rule 7: the order of times counts for a job that goes by it") {
+TEST_CASE("the order of times counts for a job that goes by it") {
   const std::string source = GENERATE("source", "../source");
   const Project project;
   project.write("Makefile", "dist/out: " + source + "\n\tmkdir -p dist; grep good $< > dist/out\n");
@@ -111,7 +114,7 @@ TEST_CASE("rule 7: the order of times counts for a job that goes by it") {
   CHECK(project.run({}, {.status = 1}).job()["state"] == "failed");
 }
 
-TEST_CASE("rule 7: so it does for a job that compares times with its own notes") {
+TEST_CASE("so it does for a job that compares times with its own notes") {
   const Project project;
   project.write("build.py", R"(
 import os, shutil
@@ -133,7 +136,7 @@ assert open("dist/note").read() == "good"
   CHECK(project.run({}, {.status = 1}).job()["state"] == "failed");
 }
 
-TEST_CASE("rule 7: restored files get new times in their recorded order") {
+TEST_CASE("restored files get new times in their recorded order") {
   const Project project;
   project.write("Makefile",
                 "dist/a: dist/z\n\tsleep 0.02; cp dist/z dist/a\ndist/z: source\n\tmkdir -p dist; cp source dist/z\n");

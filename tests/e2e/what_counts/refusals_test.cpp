@@ -1,6 +1,8 @@
-// What keeps a result from being stored: rules 8 to 10 of docs/guarantee.md.
+// What keeps a result from being stored, as docs/guarantee.md has it.
 #include <sys/socket.h>
 #include <sys/un.h>
+
+#include <csignal>
 
 #include "tests/e2e/what_counts/miss_reason.hpp"
 
@@ -17,13 +19,13 @@ std::string refused_as(const Project& project, std::string_view refusal) {
 
 }  // namespace
 
-TEST_CASE("rule 8: a change that a restore would not repeat is refused, with its path") {
+TEST_CASE("a change that a restore would not repeat is refused, with its path") {
   const Project project;
   project.write("source", "a");
 
   SECTION("a formatter") {
     project.configure_build("sed -i s/a/A/ source");
-    CHECK_THAT(refused_as(project, "changed_source"), Contains("changed source") && Contains("cache.outputs"));
+    CHECK_THAT(refused_as(project, "changed_source"), Contains("changed source") && Contains("ignore: ['source']"));
     project.warm_up();  // With nothing to change, rewriting the same bytes is only a read.
     project.write("source", "a");
     CHECK_FALSE(project.restored());
@@ -34,11 +36,23 @@ TEST_CASE("rule 8: a change that a restore would not repeat is refused, with its
   }
   SECTION("a file beside the declared outputs") {
     project.configure_build("echo > stray", "{outputs: [dist]}");
-    CHECK_THAT(refused_as(project, "undeclared_output"), Contains("stray") && Contains(".gitignore"));
+    CHECK_THAT(refused_as(project, "undeclared_output"), Contains("outputs: ['stray']"));
   }
   SECTION("a change outside the workspace") {
-    project.configure_build("echo > ~/installed");
-    CHECK_THAT(refused_as(project, "changed_outside"), Contains("~/installed") && Contains("cache.ignore"));
+    project.configure_build("echo >> ~/history");
+    CHECK_THAT(refused_as(project, "changed_outside"), Contains("ignore: ['~/history']"));
+    project.configure_build("echo >> ~/history", "{ignore: ['~/history']}");
+    project.warm_up();
+  }
+  SECTION("a private file") {
+    project.write("dist/.env", "KEY=1", 0600);
+    project.configure_build("echo BUILT=1 >> dist/.env");
+    CHECK_THAT(refused_as(project, "secret"), Contains("dist/.env"));
+  }
+  SECTION("a writer that had to be ended") {
+    project.configure_build(
+        "mkdir dist; sleeper > dist/half & until [ -s $TMPDIR/hsperfdata_tests/sleepers ]; do :; done");
+    CHECK_THAT(refused_as(project, "cut_short"), Contains("dist/half"));
   }
   SECTION("a pipe") {
     project.configure_build("mkdir dist; mkfifo dist/pipe");
@@ -62,7 +76,7 @@ TEST_CASE("an edit between a job's end and its record is never taken for what th
   CHECK_THAT(refused_as(project, "input_changed"), Contains("changed while"));
 }
 
-TEST_CASE("rule 8: two jobs that write one file side by side are both refused") {
+TEST_CASE("two jobs that write one file side by side are both refused") {
   Project project;
   const Gate& first = project.gate("first");
   const Gate& second = project.gate("second");
@@ -86,7 +100,7 @@ TEST_CASE("rule 8: two jobs that write one file side by side are both refused") 
   CHECK(project.assay({"cache", "stats", "--format", "json"}).json()["entries"] == 0);
 }
 
-TEST_CASE("rule 9: git's index counts by its entries, and nothing is restored into .git") {
+TEST_CASE("git's index counts by its entries, and nothing is restored into .git") {
   const Project project;
   project.write("source", "a\n");
   project.configure_build("git status --short");
@@ -103,7 +117,7 @@ TEST_CASE("rule 9: git's index counts by its entries, and nothing is restored in
   CHECK_THAT(refused_as(project, "changed_source"), Contains(".git/refs/tags/marked"));
 }
 
-TEST_CASE("rule 9: a crawl through .git counts only if the job speaks of it") {
+TEST_CASE("a crawl through .git counts only if the job speaks of it") {
   const auto [command, survives_commit] =
       GENERATE(table<std::string, bool>({{"find . -name '*.test'", true},
                                          {"find .", false},
@@ -117,6 +131,50 @@ TEST_CASE("rule 9: a crawl through .git counts only if the job speaks of it") {
 
   project.commit();
   CHECK(project.restored() == survives_commit);
+}
+
+TEST_CASE("a crawl does not hide a look into .git") {
+  const Project project;
+  project.write(".git/hooks/pre-commit", "", 0755);
+  project.configure_build(GENERATE("find . -name '*.test'; test -x .git/hooks/pre-commit",
+                                   "python3 -c 'import os; list(os.walk(\".\")); os.stat(\".git/hooks/pre-commit\")'"));
+  project.warm_up();
+
+  project.remove(".git/hooks/pre-commit");
+  CHECK_FALSE(project.restored("build", {.status = 1}));
+}
+
+TEST_CASE("a forced run that fails takes back the pass") {
+  const Project project;
+  project.configure_build("test ! -e broken", "{ignore: [broken]}");
+  project.warm_up();
+
+  project.write("broken");
+  project.run({"--force"}, {.status = 1});
+  CHECK_FALSE(project.restored("build", {.status = 1}));
+}
+
+TEST_CASE("why says that the last pass was refused") {
+  const Project project;
+  project.configure_build("echo >> ~/history");
+  project.run();
+  CHECK_THAT(project.assay({"why", "build"}).out, Contains("its last pass was not stored: it created ~/history"));
+}
+
+TEST_CASE("reading a huge file outlasts neither Ctrl-C nor the job's timeout") {
+  const Project project;
+  project.sh("truncate -s 200G disk.img");
+  if (GENERATE(true, false)) {
+    project.configure("jobs: {build: {run: ls -l disk.img, cache: true, timeout: 1s}}");
+    CHECK_THAT(refused_as(project, "too_large"), Contains("disk.img"));
+    return;
+  }
+
+  project.configure_build("ls -l disk.img");
+  Started run = project.start({"run"});
+  run.await_output("disk.img");
+  run.signal(SIGINT);
+  run.finish(130);
 }
 
 TEST_CASE("when git refuses the workspace, the user is told its words, once") {
@@ -136,7 +194,7 @@ TEST_CASE("when git refuses the workspace, the user is told its words, once") {
   CHECK_THAT(project.assay({"doctor"}).out, Contains(words));
 }
 
-TEST_CASE("rule 10: a job that talks to another process is stored only with network: true") {
+TEST_CASE("a job that talks to another process is stored only with network: true") {
   const Project project;
   const Descriptor daemon(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
   sockaddr_un address{.sun_family = AF_UNIX};
@@ -149,23 +207,22 @@ TEST_CASE("rule 10: a job that talks to another process is stored only with netw
   project.warm_up();  // Nobody listens yet, and a refused connection is none.
 
   REQUIRE(::listen(daemon.get(), 8) == 0);
-  project.configure_build(ask + "; true");
   CHECK_THAT(refused_as(project, "connection"), Contains("daemon") && Contains("network: true"));
 
   project.configure_build(ask, "{network: true}");
   project.warm_up();
 }
 
-TEST_CASE("a job that needs ptrace runs again unobserved, once, and is not stored") {
+TEST_CASE("a job that needs ptrace is not stored, and is not observed again") {
   const Project project;
   project.write("main.c", "#include <sys/ptrace.h>\nint main(void) { return ptrace(PTRACE_TRACEME, 0, 0, 0) != 0; }");
   project.sh("cc main.c -o traced");
   project.configure_build("./traced");
 
   CHECK_THAT(refused_as(project, "needs_tracing"), Contains("observe: false"));
-  CHECK(project.executions() == 2);
+  CHECK(project.executions() == 1);
   CHECK(project.run().job()["cache"]["status"] == "refused");
-  CHECK(project.executions() == 3);
+  CHECK(project.executions() == 2);
 }
 
 TEST_CASE("an observed input that changes during the run keeps it from being stored") {
