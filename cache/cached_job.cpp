@@ -206,7 +206,8 @@ Preparation CachedJob::prepare() {
     learn_names();
 
     Footprint& footprint = start_->footprint;
-    if (lacked_variable_ || lies_mostly_in_outputs(scope_, footprint.files) || was_partly_cleaned(footprint)) {
+    if (lacked_variable_ || lies_mostly_in_outputs(scope_, footprint.files) || was_partly_cleaned(footprint) ||
+        was_built_with_other_tools(scope_, footprint, start_->earlier)) {
       empty_if_safe(scope_, footprint);
     }
     if (!observe || scope_.rules.network) {

@@ -48,8 +48,13 @@ constexpr auto tool_table = std::to_array<Tool>({
      .source = "Python's manual: Cached bytecode invalidation, Environment variables",
      .state = "__pycache__",
      .installed = "site-packages dist-packages .venv",
+     .partial_files = ".venv/bin/* venv/bin/* pyvenv.cfg site-packages/*.pth *.dist-info/direct_url.json",
      .variables = "PYTHONPATH PYTHONHOME PYTHONHASHSEED PYTHONOPTIMIZE PYTHONWARNINGS PYTHONDEVMODE PYTHONUTF8"},
     {.name = "pip", .source = "pip's manual: Caching", .state = "$XDG_CACHE_HOME/pip"},
+    {.name = "uv",
+     .source = "uv's manual: Caching",
+     .state = "$XDG_CACHE_HOME/uv/interpreter-* $XDG_CACHE_HOME/uv/simple-* $XDG_CACHE_HOME/uv/sdists-* "
+              "$XDG_CACHE_HOME/uv/.* $XDG_CACHE_HOME/uv/CACHEDIR.TAG $TMPDIR/uv-*.lock"},
     {.name = "pytest",
      .source = "pytest's manual: Cache, Environment variables",
      .state = ".pytest_cache pytest-cache-files-* $TMPDIR/pytest-of-*",

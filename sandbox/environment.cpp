@@ -96,6 +96,33 @@ std::string with_launch_folders_last(std::string_view path) {
   return ordered;
 }
 
+/// Yarn gives these to all that it starts, and so again to a job that starts it.
+std::string without_launch_options(const std::string& options) {
+  const std::vector<std::string_view> words = split(options, ' ');
+  std::string rest;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    if (at + 1 < words.size() && file_name(words[at + 1]).starts_with(".pnp.")) {
+      ++at;
+    } else {
+      rest.append(rest.empty() ? "" : " ").append(words[at]);
+    }
+  }
+  return rest;
+}
+
+/// What a cached job gets of a variable that reaches it: the same from a package script as from a terminal.
+std::optional<std::string> as_from_terminal(const Job& job, const std::string& name, const std::string& value) {
+  if (name == "PATH") {
+    return with_launch_folders_last(value);
+  }
+  if (name != "NODE_OPTIONS" || value.find(".pnp.") == std::string::npos || job.is_group() ||
+      file_name(job.argv.front()) != "yarn") {
+    return value;
+  }
+  std::string rest = without_launch_options(value);
+  return rest.empty() ? std::nullopt : std::optional(std::move(rest));
+}
+
 /// A place in the workspace or the home folder is the same place for every checkout and user.
 std::string portable_place(const std::string& place, const Environment& caller, const std::string& root) {
   if (const auto below = path_below(root, place)) {
@@ -173,8 +200,8 @@ Environment run_environment(const Environment& caller, const Job& job, const std
 
   Environment given;
   for (const auto& [name, value] : caller) {
-    if (reaches_cached_job(*job.cache, name)) {
-      given.emplace_hint(given.end(), name, name == "PATH" ? with_launch_folders_last(value) : value);
+    if (auto passed = reaches_cached_job(*job.cache, name) ? as_from_terminal(job, name, value) : std::nullopt) {
+      given.emplace_hint(given.end(), name, std::move(*passed));
     }
   }
   return with_job_variables(std::move(given), job, root);
@@ -185,10 +212,13 @@ Environment keyed_environment(const Environment& caller, const Job& job, const s
   const CacheRules& rules = job.cache ? *job.cache : no_rules;
 
   Environment keyed;
-  for (const auto& [name, value] : caller) {
-    if (!is_keyed_for(rules, name)) {
+  for (const auto& [name, given] : caller) {
+    const auto passed = is_keyed_for(rules, name) ? as_from_terminal(job, name, given) : std::nullopt;
+    if (!passed) {
       continue;
     }
+
+    const std::string& value = *passed;
     const bool is_place = is_named_in(keyed_places, name);
     const bool is_for_tools = !is_place && is_obeyed_by_tools(name);
     const std::string spelled = is_for_tools ? replaced(value, root, "<root>") : value;

@@ -119,7 +119,7 @@ bool Disk::read_input(FileSnapshot& seen) const {
   std::string rest = replaced(text, places_.root(), std::string_view("\0root", 5));
   for (const std::string_view mark : *idle_lines) {
     for (std::size_t at = rest.find(mark); at != std::string::npos; at = rest.find(mark, at)) {
-      rest.erase(at, rest.find_first_of(",\n", at) - at);
+      rest.erase(at, rest.find('\n', at) - at);
     }
   }
   seen.state.content = sha256(rest);

@@ -134,7 +134,6 @@ bool Places::is_given_folder(std::string_view path) const {
   return is_within(path, root_) || is_within(path, home_) || is_within(path, temporary_);
 }
 
-/// Tools are found by their absolute place: in the system's folders, beside `PATH`, or in a dot folder.
 bool Places::is_installed(std::string_view path) const {
   const std::string_view ancestor = common_ancestor(path);
   const auto holds_it = [&](const std::string& folder) { return is_within(folder, path) && !is_within(folder, root_); };

@@ -40,6 +40,9 @@ class Places {
   /// Whether it is the workspace, the home folder or the temporary folder, or lies above one: there by definition.
   [[nodiscard]] bool is_given_folder(std::string_view path) const;
 
+  /// Tools are found by their absolute place: in the system's folders, beside `PATH`, or in a dot folder.
+  [[nodiscard]] bool is_installed(std::string_view path) const;
+
   /// The portable paths for an absolute one outside the workspace. Programs make paths absolute before they use them,
   /// so we often cannot tell `/data` from `../../data`. Then there are two, and both must hold.
   [[nodiscard]] std::vector<std::string> spell(std::string_view path, Approach approach) const;
@@ -69,7 +72,6 @@ class Places {
   [[nodiscard]] const Map& map() const;
   [[nodiscard]] Map draw_map() const;
   [[nodiscard]] bool is_beside_workspace(std::string_view path) const;
-  [[nodiscard]] bool is_installed(std::string_view path) const;
 
   std::string root_;
   std::vector<std::string> cache_folders_;

@@ -18,6 +18,27 @@ const MadeFile* Footprint::own(std::string_view path) const {
   return file != nullptr && file->traits.owner == Owner::job ? file : nullptr;
 }
 
+std::optional<NamedSections> sections_of_basis(CacheStore& store, const Basis& basis,
+                                               const std::optional<Entry>& entry) {
+  if (!entry) {
+    return basis.entry ? std::nullopt : std::optional(NamedSections{{sha256(encode(basis.inputs)), basis.inputs}});
+  }
+
+  NamedSections sections;
+  for (const Digest& id : entry->manifest.sections) {
+    const auto bytes = store.encoded_section(id);
+    if (!bytes) {
+      return std::nullopt;
+    }
+    sections.emplace_back(id, decode<Section>(*bytes));
+  }
+  return sections;
+}
+
+const Conditions& conditions_of(const Basis& basis, const std::optional<Entry>& entry) {
+  return entry && entry->details ? entry->details->conditions : basis.conditions;
+}
+
 Footprint recall_footprint(CacheStore& store, const std::string& root, const std::string& job) {
   return store.memo<Footprint>(footprint_memo_name(root, job)).value_or(Footprint());
 }

@@ -50,6 +50,13 @@ struct Footprint {
   [[nodiscard]] const MadeFile* own(std::string_view path) const;
 };
 
+using NamedSections = std::vector<std::pair<Digest, Section>>;
+
+/// `entry` is where the basis is stored, if it still is. Absent if some have been evicted.
+std::optional<NamedSections> sections_of_basis(CacheStore& store, const Basis& basis,
+                                               const std::optional<Entry>& entry);
+const Conditions& conditions_of(const Basis& basis, const std::optional<Entry>& entry);
+
 Footprint recall_footprint(CacheStore& store, const std::string& root, const std::string& job);
 void remember_footprint(CacheStore& store, const std::string& root, const std::string& job, const Footprint& footprint);
 

@@ -12,10 +12,14 @@ bool Siblings::made(const std::string& path) {
   return answers_.emplace(path, answer).first->second;
 }
 
+bool Siblings::made_itself(const std::string& path, const FileStatus& status) const {
+  return scope_.context.makers.is_siblings(scope_.index, path) || is_being_made(path, status);
+}
+
 bool Siblings::work_out(const std::string& path) {
   CacheContext& context = scope_.context;
   const FileStatus status = scope_.disk.status(path);
-  if (!context.makers.is_siblings(scope_.index, path) && !is_being_made(path, status)) {
+  if (!made_itself(path, status)) {
     return false;
   }
   if (status.kind != FileKind::folder) {

@@ -15,6 +15,9 @@ class Siblings {
   /// Whether a sibling made this path from the root, and all that lies below it.
   bool made(const std::string& path);
 
+  /// The same, whatever lies below it.
+  [[nodiscard]] bool made_itself(const std::string& path, const FileStatus& status) const;
+
  private:
   bool work_out(const std::string& path);
   [[nodiscard]] bool is_being_made(const std::string& path, const FileStatus& status) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cache/look_up/moved_log.hpp"
 #include "support/diagnostics.hpp"
 #include "support/text.hpp"
 
@@ -22,6 +23,29 @@ std::optional<LogReader> open_sound_log(const BlobStore& blobs, const StoredLog&
     diagnose("{}", error.what());
   }
   return std::nullopt;
+}
+
+/// Puts this checkout's path into the entry's log and problems. False if that cannot be done with certainty.
+bool move_here(const JobScope& scope, Entry& entry, std::optional<LogReader>& log) {
+  const std::string& from = entry.details->log_root;
+  const std::string& root = scope.context.plan.root;
+  if (from.empty() || from == root) {
+    return true;
+  }
+
+  const BlobStore& blobs = scope.context.store.blobs();
+  const LogWriter::Spill spill = [&] { return blobs.new_log_path(); };
+  std::optional<Log> moved = move_log(*log, from, root, LogWriter(scope.context.options.read_only ? nullptr : spill));
+  if (!moved) {
+    return false;
+  }
+
+  entry.log = BlobStore::adopt(std::move(*moved));
+  log.emplace(blobs.locate(entry.log));
+  for (Problem& problem : entry.problems) {
+    problem.message = replaced(problem.message, from, root);
+  }
+  return true;
 }
 
 SearchResult try_entry(const JobScope& scope, const Footprint& footprint, const EntryHead& head, Effort effort) {
@@ -46,6 +70,10 @@ SearchResult try_entry(const JobScope& scope, const Footprint& footprint, const 
     return {.differences = {"its entry was damaged"}};
   }
 
+  if (!move_here(scope, *entry, log)) {
+    return {.differences = {
+                fmt::format("its log holds the path of another checkout, {}", printable(entry->details->log_root))}};
+  }
   return {.found = Found{head, std::move(*entry), std::move(plan), std::move(*log)}};
 }
 
@@ -104,6 +132,7 @@ SearchResult find_result(const JobScope& scope, const DeclaredKey& key, const Fo
       if (result.found) {
         return result;
       }
+      diagnose("{}: not {}: {}", printable(scope.job.name), head.id.hex().substr(0, 12), summarise(result.differences));
       consider(std::move(result.differences));
     }
   }

@@ -1,5 +1,7 @@
 #include "cache/outputs/emptying.hpp"
 
+#include "cache/look_up/conditions.hpp"
+#include "cache/look_up/section_check.hpp"
 #include "cache/outputs/restore.hpp"
 #include "cache/rules/replacing.hpp"
 #include "support/paths.hpp"
@@ -60,6 +62,34 @@ bool was_partly_cleaned(const Footprint& footprint) {
     const std::string_view above = parent_path(file.path);
     return file.state.kind == FileKind::folder && !file.status.exists() && footprint.own(above) == nullptr;
   });
+}
+
+bool was_built_with_other_tools(const JobScope& scope, const Footprint& footprint,
+                                const std::optional<Entry>& earlier) {
+  const auto is_read_again = [](const MadeFile& file) { return file.is_own_content() && !file.traits.blind; };
+  if (!footprint.may_empty || std::ranges::none_of(footprint.files, is_read_again)) {
+    return false;
+  }
+
+  const Places& places = scope.context.places;
+  const auto is_tool = [&](const Fact& fact) {
+    const bool is_installed = is_in_workspace(fact.path)
+                                  ? is_installed_file(fact.path) && footprint.own(fact.path) == nullptr
+                                  : places.is_installed(places.absolute(fact.path));
+    return has_content(fact.state.kind) && !fact.left && is_installed && !fact.path.starts_with("/etc/");
+  };
+
+  const std::vector<Output> no_outputs;
+  for (const auto& [id, section] :
+       sections_of_basis(scope.context.store, footprint.basis, earlier).value_or(NamedSections())) {
+    const SectionVerdict verdict = check_section({scope, footprint, no_outputs}, id, section);
+    for (std::size_t at = 0; at < section.facts.size(); ++at) {
+      if (!verdict.items[at].holds && is_tool(section.facts[at])) {
+        return true;
+      }
+    }
+  }
+  return !check_searches(scope, conditions_of(footprint.basis, earlier).searches).empty();
 }
 
 void empty_if_safe(const JobScope& scope, Footprint& footprint) {

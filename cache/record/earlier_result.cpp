@@ -62,16 +62,12 @@ Inheritance weigh_earlier_result(const JobView& view, const Evidence& evidence, 
   const Basis& basis = found.basis;
   Inheritance result;
   EarlierResult& earlier = result.earlier;
-  earlier.is_known = basis.is_known && basis.entry.has_value() == entry.has_value();
+  const auto sections = sections_of_basis(view.scope.context.store, basis, entry);
+  earlier.is_known = basis.is_known && sections;
 
   Weighing weighing(view, evidence, result);
-  if (!entry) {
-    weighing.weigh(sha256(encode(basis.inputs)), basis.inputs);
-  }
-  for (const Digest& id : entry ? entry->manifest.sections : std::vector<Digest>()) {
-    const auto bytes = view.scope.context.store.encoded_section(id);
-    earlier.is_known = earlier.is_known && bytes;
-    weighing.weigh(id, bytes ? decode<Section>(*bytes) : Section());
+  for (const auto& [id, section] : sections.value_or(NamedSections())) {
+    weighing.weigh(id, section);
   }
 
   for (const MadeFile& file : found.lost) {
@@ -80,7 +76,7 @@ Inheritance weigh_earlier_result(const JobView& view, const Evidence& evidence, 
     }
   }
 
-  result.searches = (entry ? entry->details->conditions : basis.conditions).searches;
+  result.searches = conditions_of(basis, entry).searches;
   earlier.is_sound = earlier.is_known && basis.is_sound && basis.settings == settings &&
                      check_searches(view.scope, result.searches).empty();
   return result;

@@ -191,6 +191,7 @@ class Gatherer {
       is_compared[at] = true;
     }
 
+    const auto written_in = folders_holding_changes(evidence_);
     std::vector<Touch*> asked;
     std::vector<std::string> paths;
     for (std::size_t at = 0; at < evidence_.touches.size(); ++at) {
@@ -199,7 +200,8 @@ class Gatherer {
       const bool is_new_folder = kind == FileKind::folder && !touch.access.before.exists();
       const bool is_own_file = touch.maker == Maker::job && kind != FileKind::folder;
       if (touch.in_workspace() && !is_new_folder &&
-          (touch.effect == Touch::Effect::changed || is_compared[at] || is_own_file)) {
+          (touch.effect == Touch::Effect::changed || is_compared[at] || is_own_file ||
+           written_in.contains(touch.path()))) {
         asked.push_back(&touch);
         paths.push_back(touch.path() + (kind == FileKind::folder ? "/" : ""));
       }
@@ -214,6 +216,8 @@ class Gatherer {
   void note_standing(Touch& touch, GitStanding standing) const {
     touch.standing = standing;
     if (touch.access.before.kind == FileKind::folder) {
+      touch.is_siblings_folder = standing == GitStanding::ignored && touch.maker == Maker::nobody &&
+                                 Siblings(scope_).made_itself(touch.path(), touch.now.status);
       return;
     }
 

@@ -145,7 +145,7 @@ void Recording::inherit(Reliance reliance) {
     return;
   }
 
-  const Conditions& earlier = start_.earlier ? start_.earlier->details->conditions : found.basis.conditions;
+  const Conditions& earlier = conditions_of(found.basis, start_.earlier);
   add_names(conditions_.names, earlier.names);
   if (lineage_ == Lineage::exact) {
     return;
@@ -210,10 +210,11 @@ PendingResult Recording::make_result(const Execution& execution, const StoredLog
       .ran_at = timestamp_now(), .is_exact = lineage_ == Lineage::exact, .may_empty = !roles_.has_foreign_notes});
   keep_outputs_in(entry, log);
 
-  names_root_ = names_root_ || execution.log_names_root || start_.key.names_root ||
-                std::ranges::any_of(start_.key.inputs.files, &FileSnapshot::names_root);
+  names_root_ =
+      names_root_ || start_.key.names_root || std::ranges::any_of(start_.key.inputs.files, &FileSnapshot::names_root);
   entry.manifest.times = find_time_order(evidence_, lineage_ == Lineage::exact);
   entry.manifest.bound_root = names_root_ ? scope_.context.plan.root : "";
+  entry.details->log_root = execution.log_names_root ? scope_.context.plan.root : "";
   entry.manifest.for_terminal = execution.log_is_for_terminal;
 
   // What reached the job counts, even if nothing names it any more.

@@ -46,4 +46,16 @@ std::string Evidence::advice_to_list(std::string_view list, const Touch& touch) 
   return fmt::format("add `{}: ['{}']` to its cache", list, is_fixed ? glob : glob_seen_from(job_dir, glob));
 }
 
+std::unordered_set<std::string_view> folders_holding_changes(const Evidence& evidence) {
+  std::unordered_set<std::string_view> folders;
+  for (const Touch& touch : evidence.touches) {
+    if (touch.in_workspace() && touch.effect == Touch::Effect::changed) {
+      for (auto at = parent_path(touch.path()); !at.empty() && folders.insert(at).second;) {
+        at = parent_path(at);
+      }
+    }
+  }
+  return folders;
+}
+
 }  // namespace assay

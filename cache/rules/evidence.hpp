@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "cache/disk/snapshot.hpp"
@@ -43,7 +44,8 @@ struct Touch {
   FileSnapshot now;
 
   Maker maker = Maker::nobody;
-  bool was_blind = true;  ///< What earlier runs showed of a file that the job made.
+  bool is_siblings_folder = false;  ///< Known for the folders that the run wrote in.
+  bool was_blind = true;            ///< What earlier runs showed of a file that the job made.
   bool in_last_result = false;
 
   bool is_declared_output = false;                ///< For a folder, also above one.
@@ -76,5 +78,8 @@ struct Evidence {
   /// "add `ignore: ["path"]` to its cache", with the path as the job would write it.
   [[nodiscard]] std::string advice_to_list(std::string_view list, const Touch& touch) const;
 };
+
+/// From the root, which is not among them.
+std::unordered_set<std::string_view> folders_holding_changes(const Evidence& evidence);
 
 }  // namespace assay

@@ -34,6 +34,11 @@ bool was_dealt_with(const EarlierInput& input, bool goes_by_times) {
   if (input.is_listing || touch.now.status.kind == FileKind::folder || touch.effect != Touch::Effect::none) {
     return true;
   }
+
+  // The system's settings, such as the loader's cache, change with every package and are in no product.
+  if (touch.path().starts_with("/etc/")) {
+    return true;
+  }
   return touch.in_workspace() && touch.access.opened && !touch.access.executed &&
          (touch.access.only_looked_at || !goes_by_times || !input.was_file);
 }

@@ -26,17 +26,12 @@ bool may_be_owned(const Touch& touch) {
 
 class RoleJudge {
  public:
-  explicit RoleJudge(const Evidence& evidence) : evidence_(evidence) {
+  explicit RoleJudge(const Evidence& evidence)
+      : evidence_(evidence), holding_changes_(folders_holding_changes(evidence)) {
     for (const Touch& touch : evidence.touches) {
       const bool is_foreign = touch.in_workspace() && touch.maker != Maker::job && was_updated(touch);
       roles_.has_foreign_notes = roles_.has_foreign_notes || is_foreign;
       holds_given_bytes_ = holds_given_bytes_ || (is_foreign && touch.maker == Maker::nobody);
-
-      if (touch.in_workspace() && touch.effect == Touch::Effect::changed) {
-        for (auto at = parent_path(touch.path()); !at.empty() && holding_changes_.insert(at).second;) {
-          at = parent_path(at);
-        }
-      }
     }
   }
 
@@ -81,7 +76,7 @@ class RoleJudge {
     }
 
     // Whichever job comes first makes such a folder, and so does a restore.
-    if (holds_changes && (touch.access.creation_tried || touch.is_declared_output)) {
+    if (holds_changes && (touch.access.creation_tried || touch.is_declared_output || touch.is_siblings_folder)) {
       return {FileRole::output, {Owner::user, true}};
     }
     const bool is_met = touch.access.consulted || touch.access.written || touch.maker != Maker::shared;

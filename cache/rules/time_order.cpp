@@ -59,6 +59,33 @@ bool is_reused(const Touch& touch, bool is_exact) {
           (touch.maker == Maker::nobody && is_built && !is_installed_file(touch.path())));
 }
 
+/// An ignored file that no job made may be installed, or left by a build from before Assay. It stood in for some work
+/// only if a source went unopened, and if the job writes beside it or nowhere.
+class GivenBuild {
+ public:
+  GivenBuild(const Evidence& evidence, const std::vector<std::size_t>& compared) {
+    for (const std::size_t at : compared) {
+      const Touch& touch = evidence.touches[at];
+      skipped_any_ = skipped_any_ || (!touch.access.opened && touch.effect == Touch::Effect::none);
+    }
+    for (const Touch& touch : evidence.touches) {
+      if (touch.in_workspace() && touch.effect == Touch::Effect::changed && touch.now.status.kind == FileKind::file) {
+        written_in_.insert(top_folder_of(touch.path()));
+      }
+    }
+  }
+
+  [[nodiscard]] bool holds(const Touch& touch) const {
+    return skipped_any_ && (written_in_.empty() || written_in_.contains(top_folder_of(touch.path())));
+  }
+
+ private:
+  static std::string_view top_folder_of(std::string_view path) { return path.substr(0, path.find('/') + 1); }
+
+  bool skipped_any_ = false;
+  std::set<std::string_view> written_in_;
+};
+
 }  // namespace
 
 Digest time_order_of(const std::vector<TimedFile>& files, const std::function<FileStatus(std::size_t)>& status_at) {
@@ -99,7 +126,13 @@ std::vector<std::size_t> compared_by_time(const Evidence& evidence) {
 TimeOrder find_time_order(const Evidence& evidence, bool is_exact) {
   const std::vector<std::size_t> compared = compared_by_time(evidence);
   const auto touch_at = [&](std::size_t at) -> const Touch& { return evidence.touches[compared[at]]; };
-  if (std::ranges::none_of(compared, [&](std::size_t at) { return is_reused(evidence.touches[at], is_exact); })) {
+
+  const GivenBuild given(evidence, compared);
+  const auto counts = [&](std::size_t at) {
+    const Touch& touch = evidence.touches[at];
+    return is_reused(touch, is_exact) && (touch.maker != Maker::nobody || given.holds(touch));
+  };
+  if (std::ranges::none_of(compared, counts)) {
     return {};
   }
 

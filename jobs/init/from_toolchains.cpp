@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <span>
 
 #include "jobs/init/from_makefile.hpp"
 #include "jobs/init/project_files.hpp"
@@ -28,23 +27,19 @@ std::vector<ProposedJob> cmake_jobs(const ProjectFiles& files) {
   return jobs;
 }
 
-/// All three write into `target`, and the first to come makes what they share.
+/// The build makes `target`. The compiler opens all that lies beside a library, so Clippy gets a folder of its own.
 std::vector<ProposedJob> cargo_jobs(const ProjectFiles& files) {
   const std::string scope = files.says("Cargo.toml", "[workspace]") ? " --workspace" : "";
   std::vector jobs{cached_job("build", "cargo build" + scope, {"cargo"}),
                    cached_job("test", "cargo test" + scope, {"cargo"}),
-                   cached_job("lint", "cargo clippy" + scope, {"cargo"})};
-  for (ProposedJob& job : std::span(jobs).subspan(1)) {
-    job.needs = {"build"};
-    job.locks = {"cargo"};
-  }
-
+                   cached_job("lint", "cargo clippy --target-dir target/clippy" + scope, {"cargo"})};
+  jobs[1].needs = jobs[2].needs = {"build"};
   jobs.back().harmless = files.has("clippy.toml .clippy.toml") || files.says("Cargo.toml", "lints.clippy");
   return jobs;
 }
 
 std::vector<ProposedJob> go_jobs() {
-  std::vector jobs{cached_job("build", "go build -o /dev/null ./...", {"go"}),
+  std::vector jobs{cached_job("build", "go build -buildvcs=false -o /dev/null ./...", {"go"}),
                    cached_job("test", "go test ./...", {"go"}), cached_job("lint", "go vet ./...", {"go"})};
   jobs.back().harmless = false;
   return jobs;
@@ -76,7 +71,7 @@ std::vector<ProposedJob> python_jobs(const ProjectFiles& files) {
 
   if (files.says(settings, "pytest") || files.says("tox.ini", "pytest") ||
       files.has("pytest.ini conftest.py tests/conftest.py")) {
-    jobs.push_back(cached_job("test", launcher + "python3 -m pytest", {"pytest"}));
+    jobs.push_back(cached_job("test", launcher + "python3 -m pytest -q", {"pytest"}));
   } else if (const std::string folder = files.has("tests") ? "tests" : "test"; files.has(folder)) {
     // Tests that are a package may import their neighbours by relative names.
     const char* top = files.has(folder + "/__init__.py") ? " -t ." : "";

@@ -73,11 +73,10 @@ std::string render_cache(const ProposedJob& job, const std::string& indent) {
   return job.cached && !rules.empty() ? indent + "cache:\n" + rules : fmt::format("{}cache: {}\n", indent, job.cached);
 }
 
-std::array<std::string, 7> render_keys(const ProposedJob& job, const std::string& indent) {
+std::array<std::string, 6> render_keys(const ProposedJob& job, const std::string& indent) {
   return {line_unless_empty(indent, "run", job.run),
           line_unless_empty(indent, "script", job.script),
           yaml_line(indent, "needs", job.needs),
-          yaml_line(indent, "locks", job.locks),
           render_cache(job, indent),
           fmt::format("{}service: {}\n", indent, job.service),
           yaml_line(indent, "problems", job.problems)};

@@ -12,7 +12,6 @@ struct ProposedJob {
   std::string run;
   std::string script;
   std::vector<std::string> needs;
-  std::vector<std::string> locks;
   bool cached = false;
   std::vector<std::string> inputs;
   std::vector<std::string> ignore;

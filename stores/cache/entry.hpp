@@ -69,11 +69,12 @@ struct EntryDetails {
   Conditions conditions;
   std::vector<OutputTraits> traits;  ///< One for each output.
   Timestamp ran_at{};
+  std::string log_root;    ///< The workspace's path, if the log holds it.
   bool is_exact = false;   ///< It speaks only for the own files that it found or left, and not for a clean checkout.
   bool may_empty = false;  ///< Nothing but its own files vouches for its outputs, so all of them may go before a run.
 
   static auto fields(auto& self, auto visit) {
-    return visit(self.conditions, self.traits, self.ran_at, self.is_exact, self.may_empty);
+    return visit(self.conditions, self.traits, self.ran_at, self.log_root, self.is_exact, self.may_empty);
   }
 };
 

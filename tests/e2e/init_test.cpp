@@ -255,7 +255,7 @@ TEST_CASE("init finds the usual commands of Make, Go, Maven and Gradle") {
       {"Makefile", "help:\n\t@echo\nbuild:\n\tcc\nlint: tidy\ntidy:\n\t@clang-format -i *.c\ndeploy:\n\tscp",
        "make build;"},
       {"Makefile", ".DEFAULT_GOAL := deploy\ndeploy:\n\t./go\n", ""},
-      {"go.mod", "module a", "go build -o /dev/null ./...;go vet ./...;go test ./...;"},
+      {"go.mod", "module a", "go build -buildvcs=false -o /dev/null ./...;go vet ./...;go test ./...;"},
       {"pom.xml", "<project/>", "mvn --batch-mode verify;"},
       {"build.gradle.kts", "", "gradle --no-daemon build;"},
   }));

@@ -17,9 +17,11 @@ Sample go_sample() {
 
   return {
       .name = "Go",
-      .installer = {.command = "(cd ../published && zip -qrD proxy/example.com/answer/@v/v1.0.0.zip example.com) && "
-                               "GOPROXY=file://$PWD/../published/proxy GOSUMDB=off go mod tidy -modcacherw && "
-                               "chmod -R u+w ~/go"},
+      .installer = {.command =
+                        "(cd ../published && zip -qrD proxy/example.com/answer/@v/v1.0.0.zip example.com) && "
+                        "go env -w GOPROXY=file://$(cd ../published; pwd)/proxy GOSUMDB=off GOFLAGS=-modcacherw && "
+                        "go mod tidy && go mod download && "
+                        "chmod -R u+w ~/go"},
       .files = {{"go.mod", "module example.com/sample\n\ngo 1.21\n\nrequire example.com/answer v1.0.0\n"},
                 {"sample.go", source("answer.Value")},
                 {"sample_test.go",
@@ -150,11 +152,11 @@ Sample java_sample() {
       .installer = {.command = "cd ../published && { test -e answer.jar || "
                                "{ javac Answer.java && zip -q answer.jar Answer.class; }; } && "
                                "cd - && mkdir lib && cp ../published/answer.jar lib"},
-      .files = {{".gitignore", "build\nlib\n"},
-                {"Makefile",
-                 "all: build/Main.class\n\ntest: all\n\tjava -cp build:lib/answer.jar Main\n\n"
-                 "build/Main.class: src/Main.java lib/answer.jar\n\tjavac -cp lib/answer.jar -d build $<\n"},
-                {"src/Main.java", source("Answer.value() == 42")}},
+      .files =
+          {{".gitignore", "build\nlib\n"},
+           {"Makefile",
+            "all:\n\tjavac -cp lib/answer.jar -d build src/Main.java\n\ntest:\n\tjava -cp build:lib/answer.jar Main\n"},
+           {"src/Main.java", source("Answer.value() == 42")}},
       .published = {{"Answer.java", "public class Answer {\n  public static int value() { return 42; }\n}\n"}},
       .harmless = {"src/Main.java", source("Answer.value() > 41")},
       .outputs = "build",

@@ -67,6 +67,9 @@ class OrdinaryDay {
       return cell(is_as_when_clean(outputs()) && is_as_when_clean(real_outputs()));
     }
 
+    if (sample_.installer.installs_by_path) {
+      return "installed elsewhere";
+    }
     for (const Tool& tool : sample_.tools) {
       if (causes.contains(tool.job) && holds_path(tool.holds_path)) {
         causes.erase(tool.job);

@@ -64,7 +64,8 @@ Installer poetry_installer(const Words& packages) {
   return {.name = "Poetry",
           .command = "poetry install",
           .files = {{"pyproject.toml", python_project(packages) + poetry_settings},
-                    {"poetry.toml", "keyring.enabled = false\n"}}};
+                    {"poetry.toml", "keyring.enabled = false\n"}},
+          .installs_by_path = true};
 }
 
 std::vector<Sample> python_samples() {

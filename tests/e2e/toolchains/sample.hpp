@@ -37,6 +37,8 @@ struct Installer {
   std::string programs;
   /// Starts the package script `ci`, which is `assay run`. Empty outside Node.
   std::string run_script;
+  /// It installs into a folder outside that it names after the checkout's path, which excuses a miss at another.
+  bool installs_by_path = false;
 };
 
 struct Sample {

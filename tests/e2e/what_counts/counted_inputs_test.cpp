@@ -193,11 +193,25 @@ TEST_CASE("a result is restored in another checkout unless something in it names
   const auto [command, travels] = GENERATE(table<std::string, bool>({{"mkdir dist; cp word dist/", true},
                                                                      {"mkdir dist; pwd > dist/where", false},
                                                                      {"mkdir dist; ln -s $PWD/word dist/link", false},
-                                                                     {"pwd", false},
+                                                                     {"echo $PWD-backup", false},
                                                                      {"cat $(cat pointer)", false}}));
   project.configure_build(command);
   project.warm_up();
   CHECK(project.restored("build", second_checkout(project, "other")) == travels);
+}
+
+TEST_CASE("a log that is restored in another checkout names that one") {
+  Project project;
+  share_cache(project);
+  project.configure_build(
+      R"(printf '\033[1m%s\n' $PWD; printf %s ${PWD%/*} >&2; seq 9000; printf %s /work/a >&2; printf %s $PWD)");
+  project.warm_up();
+
+  const With other = second_checkout(project, "other");
+  const Finished run = project.assay({"run", "--output", "raw"}, other);
+  CHECK_THAT(run.out, StartsWith("\x1b[1m" + other.folder + "\n1\n") && EndsWith("9000\n" + other.folder));
+  CHECK_THAT(run.err, Contains(other.folder + "/a"));
+  CHECK(project.executions() == 1);
 }
 
 }  // namespace assay::test

@@ -111,6 +111,18 @@ TEST_CASE("a build that overlooked a change is not restored into a clean checkou
   CHECK_THAT(project.read("dist/all"), !Contains("h"));
 }
 
+TEST_CASE("a changed tool or installed file gives a clean build") {
+  const std::string file = GENERATE("~/bin/cat", "node_modules/header");
+  const Project project;
+  lay_out_make(project);
+  project.sh("mkdir node_modules; mv header node_modules; ln -s node_modules/header header");
+  project.run();
+
+  project.sh(fmt::format("printf '#!/bin/sh\\necho new' > {0}; chmod +x {0}", file));
+  project.run();
+  CHECK_THAT(project.read("dist/all"), Contains("new"));
+}
+
 TEST_CASE("a removed source takes its output along on the next hit") {
   const Project project;
   project.write("src/a");
