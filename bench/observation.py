@@ -1,4 +1,4 @@
-"""What observing and recording add to real tools: `assay run --force` against `assay run --no-cache`."""
+"""What observing and recording add to real tools: `assay run --force` against the same job with no `cache`."""
 
 import json
 import shutil
@@ -89,13 +89,14 @@ def observation_cost(tool: Tool, assay: Assay, settings: Settings) -> Timings:
     arena = Arena(settings.folder / f"observe-{tool.name}")
     tool.generate(arena)
     job = {"run": f"{arena.count_command()}; {tool.command}", "cache": {"outputs": ["dist"]}}
-    arena.write("assay.json", json.dumps({"jobs": {"job": job}}))
+    plain_job = {"run": f"rm -rf dist; {job['run']}"}
+    arena.write("assay.json", json.dumps({"default": ["job"], "jobs": {"job": job, "plain": plain_job}}))
     arena.commit()
 
     # A job that Assay gave up observing would look cheap.
     report = json.loads(arena.call([assay.binary, "run", "--format", "json"]))["jobs"][0]["cache"]
     expect(f"{tool.name} was stored ({report['reason']})", report["stored"], True)
 
-    plain = Trial("plain", arena, [assay.binary, "run", "--no-cache"], executions=1)
+    plain = Trial("plain", arena, [assay.binary, "run", "plain"], executions=1)
     observed = Trial("observed", arena, [assay.binary, "run", "--force"], executions=1)
     return alternate(tool.name, [plain, observed], settings.repeat)

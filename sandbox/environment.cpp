@@ -78,18 +78,23 @@ bool reaches_cached_job(const CacheRules& rules, const std::string& name) {
   return is_keyed_for(rules, name) || is_named_in(unkeyed_variables, name) || is_matched_in(rules.pass_env, name);
 }
 
-bool is_launch_folder(std::string_view folder) {
+/// Whether a launcher made it, and it hides no other program of `path` than the launcher's own.
+bool is_launch_folder(std::string_view folder, std::string_view path) {
   const std::vector<std::string_view> programs = programs_of_launch_folder(folder);
+  const auto hides_another = [&](const FolderEntry& entry) {
+    return !is_named_in(programs, entry.name) && std::ranges::any_of(split(path, ':'), [&](std::string_view other) {
+      return other != folder && status_of(join_path(other, entry.name)).exists();
+    });
+  };
   return !programs.empty() && status_of(std::string(folder)).kind == FileKind::folder &&
-         std::ranges::all_of(list_folder(std::string(folder)),
-                             [&](const FolderEntry& entry) { return is_named_in(programs, entry.name); });
+         std::ranges::none_of(list_folder(std::string(folder)), hides_another);
 }
 
 /// The tool that started Assay is still found, and what it stood before is found as it is from a terminal.
 std::string with_launch_folders_last(std::string_view path) {
   std::string ordered(path);
   for (const std::string_view folder : split(path, ':')) {
-    if (is_launch_folder(folder)) {
+    if (is_launch_folder(folder, path)) {
       ordered = replaced(ordered, std::string(folder) + ':', "").append(":").append(folder);
     }
   }

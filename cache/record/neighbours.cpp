@@ -29,7 +29,7 @@ void Neighbours::note_end(JobIndex job, const Evidence& evidence) {
       continue;
     }
 
-    if (touch.effect != Touch::Effect::none) {
+    if (touch.effect != Touch::Effect::none && !(access.content_used && touch.holds_the_same())) {
       written_files.push_back(touch.path());
     } else if (touch.maker != Maker::job && (access.asked_for || access.content_used)) {
       reads.push_back(touch.path());

@@ -32,7 +32,8 @@ class InputFinder {
  private:
   void note_name(const Touch& touch, const Judgement& judgement) {
     const bool is_output = is_in_result(judgement, lineage_);
-    if (is_output || touch.effect != Touch::Effect::none || judgement.role == FileRole::kept) {
+    const bool is_only_rewritten = judgement.role == FileRole::input && touch.access.before.exists();
+    if (is_output || (touch.effect != Touch::Effect::none && !is_only_rewritten) || judgement.role == FileRole::kept) {
       const bool lasts = is_output || (!touch.in_workspace() && touch.now.status.exists());
       written_names_[parent_path(touch.access.path)][file_name(touch.access.path)] = lasts;
     }

@@ -20,7 +20,8 @@ ProposedJob cached_job(std::string name, std::string run, std::vector<std::strin
 }
 
 std::vector<ProposedJob> cmake_jobs(const ProjectFiles& files) {
-  std::vector jobs{cached_job("build", "cmake -S . -B build && cmake --build build", {"gcc"})};
+  const char* ignoring = files.says(".gitignore", "build") ? "" : "echo '*' > build/.gitignore && ";
+  std::vector jobs{cached_job("build", fmt::format("cmake -S . -B build && {}cmake --build build", ignoring), {"gcc"})};
   if (files.says("CMakeLists.txt", "enable_testing") || files.says("CMakeLists.txt", "(ctest)")) {
     jobs.emplace_back(cached_job("test", "ctest --test-dir build --output-on-failure")).needs = {"build"};
   }
@@ -119,7 +120,7 @@ void propose_toolchains(const std::string& root, Proposal& proposal) {
   };
 
   if (files.has("CMakeLists.txt")) {
-    add(cmake_jobs(files), "cmake", "build");
+    add(cmake_jobs(files), "cmake");
   }
   if (files.has("CMakePresets.json")) {
     proposal.note("CMakePresets.json: the jobs use no preset");

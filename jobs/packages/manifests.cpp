@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cstdlib>
 
+#include "jobs/tool_patterns.hpp"
 #include "support/file_status.hpp"
 #include "support/files.hpp"
 #include "support/paths.hpp"
@@ -65,17 +66,25 @@ bool pnpm_runs_hooks(Manifests& manifests, unsigned major) {
   return setting.empty() ? major == 0 || major >= 9 : setting == "true";
 }
 
-/// A link is followed only to JavaScript, since a version manager's shim goes by the name that it is called by.
+/// A link is followed only to JavaScript, since a version manager's shim goes by the name that it is called by. A
+/// launcher's wrapper is the last choice, since it lies somewhere else each time.
 std::string installed_program(const std::string& name) {
   const char* search_path = std::getenv("PATH");
+  std::string wrapper = name;
   for (const std::string_view folder : split(search_path == nullptr ? "" : search_path, ':')) {
     const std::string path = join_path(folder, name);
     if (folder.starts_with('/') && ::access(path.c_str(), X_OK) == 0 && status_of(path).kind != FileKind::folder) {
+      if (!programs_of_launch_folder(folder).empty()) {
+        wrapper = path;
+        continue;
+      }
       const std::string real = real_path(path);
-      return real.ends_with(".js") || real.ends_with(".cjs") || real.ends_with(".mjs") ? real : path;
+      return real.ends_with(".js") || real.ends_with(".cjs") || real.ends_with(".mjs")
+                 ? real
+                 : join_path(real_path(std::string(folder)), name);
     }
   }
-  return name;
+  return wrapper;
 }
 
 NodePackageManager detect_manager(Manifests& manifests) {

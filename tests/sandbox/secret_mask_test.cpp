@@ -24,7 +24,7 @@ TEST_CASE("secrets are masked wherever the stream is cut") {
 }
 
 TEST_CASE("a mask holds back only what could start a secret") {
-  SecretMask mask({{.name = "A", .value = "abcdefgh"}});
+  SecretMask mask(std::vector<Secret>{{.name = "A", .value = "abcdefgh"}});
   CHECK(mask.feed("ready\n") == "ready\n");
   CHECK(mask.feed("x abc") == "x ");
   CHECK(SecretMask({{"A", "true"}, {"B", ""}}).empty());

@@ -28,7 +28,9 @@ std::vector<Installer> node_installers(bool plug_and_play) {
        .run_script = "pnpm run --silent ci"},
       {.name = "Yarn 1",
        .command = "yarn install",
-       .files = {{".yarnrc", "registry \"@REGISTRY@\"\ndisable-self-update-check true\nignore-scripts true\n"}},
+       .files = {{".yarnrc",
+                  "registry \"@REGISTRY@\"\ndisable-self-update-check true\nignore-scripts true\n"
+                  "cache-folder ../runner/home/.cache/yarn\n"}},
        .programs = programs + "/yarn1",
        .run_script = "yarn run --silent ci"},
       {.name = "Yarn 4",
@@ -234,8 +236,8 @@ std::vector<Sample> node_samples() {
     sample.published = greeting_package();
     sample.files[".gitignore"] = "node_modules\ndist\n.next\n.eslintcache\n*.tsbuildinfo\n.yarn\n.pnp.*\n";
 
-    // These two fail under Plug'n'Play, with or without Assay.
-    const bool plug_and_play = sample.name != "Next.js" && sample.name != "tsup";
+    // These fail under Plug'n'Play, with or without Assay.
+    const bool plug_and_play = sample.name != "Next.js" && sample.name != "tsup" && !sample.name.ends_with("jest");
     for (Installer installer : node_installers(plug_and_play)) {
       if (installer.name == "pnpm" && sample.files.contains("packages/app/package.json")) {
         installer.files["pnpm-workspace.yaml"] = "packages: [packages/*]\n";

@@ -32,6 +32,9 @@ function describe(name, address) {
 
   for (const manifest of Object.values(versions)) {
     manifest.dist.tarball = address + manifest.dist.tarball;
+    manifest.optionalDependencies = Object.fromEntries(
+      Object.entries(manifest.optionalDependencies ?? {}).filter(([optional]) => releases.has(optional)),
+    );
     time[manifest.version] = "2020-01-01T00:00:00.000Z";
   }
 
@@ -39,15 +42,13 @@ function describe(name, address) {
   return JSON.stringify({ name, versions, time, "dist-tags": { latest: newestFirst[0] } });
 }
 
-/** npm keeps each download under its digest. A package for another system is described, but has no tarball. */
+/** npm keeps each download under its digest. Packages for other systems were not downloaded, and are left out. */
 function publishDownloads() {
   for (const [folder, locked] of Object.entries(readJson(`${projects}/package-lock.json`).packages)) {
-    const { version, integrity, os, cpu, libc } = locked;
+    const { integrity } = locked;
     const manifest = `${projects}/${folder}/package.json`;
 
-    if (!existsSync(manifest)) {
-      publish({ name: folder.split("node_modules/").pop(), version, os, cpu, libc }, integrity);
-    } else if (integrity) {
+    if (integrity && existsSync(manifest)) {
       const [algorithm, digest] = integrity.split("-");
       const hex = Buffer.from(digest, "base64").toString("hex");
       const file = `${projects}/downloads/_cacache/content-v2/${algorithm}/${hex.replace(/(..)(..)/, "$1/$2/")}`;

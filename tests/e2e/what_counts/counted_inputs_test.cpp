@@ -177,6 +177,13 @@ TEST_CASE("a listing leaves out what the job creates, and nothing else") {
   CHECK(miss_reason(project) == "dist/foreign was added");
 }
 
+TEST_CASE("a job may list a folder in which it rewrites a file with the same bytes") {
+  const Project project;
+  project.write("README.md", "text");
+  project.configure_build("ls; sed -i s/old/new/ README.md");
+  project.warm_up();
+}
+
 TEST_CASE("a job may hard-link its inputs") {
   const Project project;
   project.write("src/a", "A");

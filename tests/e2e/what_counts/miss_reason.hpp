@@ -1,6 +1,8 @@
 // Why the job `build` is not restored.
 #pragma once
 
+#include <fmt/core.h>
+
 #include "support/json.hpp"
 #include "tests/harness/project.hpp"
 
