@@ -60,6 +60,7 @@ Lookup CachedJob::look_up(Effort effort) {
   found_.reset();
   refusal_.reset();
   is_surveyed_ = false;
+  scope_.find_search_path();
 
   const bool is_off = context().options.use == CacheUse::none;
   try {

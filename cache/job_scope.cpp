@@ -129,10 +129,10 @@ void JobScope::remember_inputs(Scan& scan) const {
   }
 }
 
-std::string JobScope::search_path() const {
+void JobScope::find_search_path() {
   const auto path = context.caller.find("PATH");
   const Environment given = path == context.caller.end() ? Environment() : Environment{*path};
-  return std::string(search_path_of(run_environment(given, job, context.plan.root)));
+  search_path_ = search_path_of(run_environment(given, job, context.plan.root));
 }
 
 }  // namespace assay

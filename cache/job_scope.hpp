@@ -31,8 +31,11 @@ class JobScope {
   /// With no content. Empty without declared outputs.
   [[nodiscard]] Scan scan_outputs() const;
 
-  /// The text of its `PATH`.
-  [[nodiscard]] std::string search_path() const;
+  /// The text of its `PATH`, as of the last `find_search_path`.
+  [[nodiscard]] const std::string& search_path() const { return search_path_; }
+
+  /// Once its needs have passed, since they may install programs.
+  void find_search_path();
 
   CacheContext& context;
   const JobIndex index;
@@ -42,6 +45,8 @@ class JobScope {
 
  private:
   [[nodiscard]] bool declares_outputs_in(std::string_view state) const;
+
+  std::string search_path_;
 };
 
 }  // namespace assay

@@ -43,7 +43,7 @@ Differences check_searches(const JobScope& scope, const std::vector<ProgramSearc
   Differences differences;
   const std::string text = searches.empty() ? "" : scope.search_path();
   for (const ProgramSearch& search : searches) {
-    const std::vector<Fact> found = scope.context.programs.find(scope.disk, text, search.name);
+    const std::vector<Fact> found = scope.context.programs.repeat(scope.disk, text, search);
     if (!search_holds(search, found)) {
       const bool is_named = !found.empty() && !found.front().path.empty();
       const char* otherwise = found.empty() ? "nothing" : "another program";
@@ -60,9 +60,8 @@ Differences check_conditions(const JobScope& scope, const Conditions& conditions
   Differences differences = compare_parts(conditions.variables, parts_of(scope.job, variables, context.plan.root));
   std::ranges::move(check_searches(scope, conditions.searches), std::back_inserter(differences));
 
-  const bool has_relative_folder = !conditions.searches.empty() && !conditions.path_text &&
-                                   !context.programs.resolve(scope.search_path()).is_absolute;
-  if (has_relative_folder || (conditions.path_text && conditions.path_text != search_path_digest(scope))) {
+  if (conditions.path_text ? conditions.path_text != search_path_digest(scope)
+                           : !conditions.searches.empty() && has_relative_folder(scope.search_path())) {
     differences.emplace_back("the variable PATH changed");
   }
 

@@ -7,19 +7,18 @@
 
 namespace assay {
 
+bool has_relative_folder(std::string_view search_path);
+
 class ProgramFinder {
  public:
   explicit ProgramFinder(const Places& places) : places_(places) {}
 
   SearchPath resolve(const std::string& text);
 
-  /// As `ProgramSearch::found` has them.
-  std::vector<Fact> find(const Disk& disk, const std::string& text, const std::string& name);
+  /// As `search.found` has them, and no more than it takes to compare the two.
+  std::vector<Fact> repeat(const Disk& disk, const std::string& text, const ProgramSearch& search);
 
-  void forget() {
-    paths_.forget();
-    found_.forget();
-  }
+  void forget() { found_.forget(); }
 
  private:
   const Places& places_;

@@ -198,10 +198,11 @@ class Gatherer {
       Touch& touch = evidence_.touches[at];
       const FileKind kind = touch.now.status.exists() ? touch.now.status.kind : touch.access.before.kind;
       const bool is_new_folder = kind == FileKind::folder && !touch.access.before.exists();
+      const bool may_be_siblings = written_in.contains(touch.path()) && !is_within(touch.path(), scope_.job.dir);
       const bool is_own_file = touch.maker == Maker::job && kind != FileKind::folder;
       if (touch.in_workspace() && !is_new_folder &&
           (touch.effect == Touch::Effect::changed || is_compared[at] || is_own_file ||
-           written_in.contains(touch.path()))) {
+           may_be_siblings)) {
         asked.push_back(&touch);
         paths.push_back(touch.path() + (kind == FileKind::folder ? "/" : ""));
       }
@@ -258,7 +259,7 @@ PathSet find_siblings(const JobScope& scope, const Evidence& evidence) {
     };
     const auto is_only_met = [&](const FolderEntry& entry) {
       const Touch* touch = touch_of(entry);
-      return touch == nullptr || !is_deliberate(*touch);
+      return (touch == nullptr || !is_deliberate(*touch)) && !scope.rules.inputs.covers(join_path(folder.path(), entry.name));
     };
     if (std::ranges::none_of(*folder.access.listing, is_only_met)) {
       continue;

@@ -14,8 +14,9 @@ namespace {
 constexpr unsigned process_bits = 22;
 
 struct flock lock_on(const std::string& job, short type) {
+  static const pid_t process = ::getpid();
   const std::uint64_t start = (quick_hash(job) >> (process_bits + 3)) << (process_bits + 1);
-  return {.l_type = type, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(start), .l_len = ::getpid()};
+  return {.l_type = type, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(start), .l_len = process};
 }
 
 bool is_stopped(pid_t process) {
