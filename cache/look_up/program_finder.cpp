@@ -8,8 +8,8 @@ namespace assay {
 
 bool has_relative_folder(std::string_view search_path) {
   const auto is_relative = [](std::string_view folder) { return !folder.starts_with('/'); };
-  return search_path.starts_with(':') || search_path.ends_with(':') || search_path.find("::") != std::string_view::npos ||
-         std::ranges::any_of(split(search_path, ':'), is_relative);
+  return search_path.starts_with(':') || search_path.ends_with(':') ||
+         search_path.find("::") != std::string_view::npos || std::ranges::any_of(split(search_path, ':'), is_relative);
 }
 
 SearchPath ProgramFinder::resolve(const std::string& text) {

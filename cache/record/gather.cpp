@@ -181,8 +181,8 @@ class Gatherer {
     touch.effect = is_same ? Touch::Effect::none : Touch::Effect::changed;
 
     // A new file may get the inode of the one that it replaces.
-    touch.kept_odd_mode = before.kind == FileKind::file && before.inode == now.inode && before.mode == now.mode &&
-                          before.mode != (0666 & ~evidence_.umask) && birth_time_ns(access.path) <= before.changed_ns;
+    touch.kept_mode = before.kind == FileKind::file && before.inode == now.inode && before.mode == now.mode &&
+                      touch.effect == Touch::Effect::changed && birth_time_ns(access.path) <= before.changed_ns;
   }
 
   void ask_who_made_them() {
@@ -201,8 +201,7 @@ class Gatherer {
       const bool may_be_siblings = written_in.contains(touch.path()) && !is_within(touch.path(), scope_.job.dir);
       const bool is_own_file = touch.maker == Maker::job && kind != FileKind::folder;
       if (touch.in_workspace() && !is_new_folder &&
-          (touch.effect == Touch::Effect::changed || is_compared[at] || is_own_file ||
-           may_be_siblings)) {
+          (touch.effect == Touch::Effect::changed || is_compared[at] || is_own_file || may_be_siblings)) {
         asked.push_back(&touch);
         paths.push_back(touch.path() + (kind == FileKind::folder ? "/" : ""));
       }
@@ -259,7 +258,8 @@ PathSet find_siblings(const JobScope& scope, const Evidence& evidence) {
     };
     const auto is_only_met = [&](const FolderEntry& entry) {
       const Touch* touch = touch_of(entry);
-      return (touch == nullptr || !is_deliberate(*touch)) && !scope.rules.inputs.covers(join_path(folder.path(), entry.name));
+      return (touch == nullptr || !is_deliberate(*touch)) &&
+             !scope.rules.inputs.covers(join_path(folder.path(), entry.name));
     };
     if (std::ranges::none_of(*folder.access.listing, is_only_met)) {
       continue;

@@ -38,7 +38,7 @@ struct Touch {
   std::vector<std::string> spellings;  ///< Portable. Inside the workspace there is just one.
   std::string fixed_spelling;          ///< The one that does not depend on how the job came there.
   Effect effect = Effect::none;
-  bool kept_odd_mode = false;  ///< It was overwritten in place, and has a mode that a new file would not get.
+  bool kept_mode = false;  ///< It was overwritten in place.
 
   /// Its path is from the root, or else absolute. The content of a new file in the workspace is read only to keep it.
   FileSnapshot now;

@@ -65,7 +65,7 @@ class InputFinder {
         refuse_moved_input(touch.shown());
       }
       const bool only_mode_counts =
-          touch.kept_odd_mode && !touch.access.content_used && touch.standing == GitStanding::ignored;
+          judgement.kept_odd_mode && !touch.access.content_used && touch.standing == GitStanding::ignored;
       add(touch,
           {.state = earlier_state_of(touch), .left = only_mode_counts ? std::optional(touch.now.state) : std::nullopt});
     } else if (lineage_ == Lineage::exact && touch.maker == Maker::job) {
@@ -123,7 +123,7 @@ class InputFinder {
   bool must_be_empty(const Touch& touch, const Judgement& judgement) {
     const Touch* folder = evidence_.parent_of(touch);
     const bool is_new_folder = judgement.role == FileRole::output && touch.now.status.kind == FileKind::folder &&
-                               !touch.access.before.exists();
+                               touch.access.before.kind != FileKind::folder;
     if (is_new_folder &&
         (touch.access.sought || (folder != nullptr && (folder->access.listing || emptied_.contains(folder))))) {
       emptied_.insert(&touch);

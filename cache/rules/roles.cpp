@@ -1,6 +1,7 @@
 #include "cache/rules/roles.hpp"
 
-#include <unordered_set>
+#include <algorithm>
+#include <unordered_map>
 
 #include "support/paths.hpp"
 
@@ -32,6 +33,10 @@ class RoleJudge {
       const bool is_foreign = touch.in_workspace() && touch.maker != Maker::job && was_updated(touch);
       roles_.has_foreign_notes = roles_.has_foreign_notes || is_foreign;
       holds_given_bytes_ = holds_given_bytes_ || (is_foreign && touch.maker == Maker::nobody);
+
+      if (touch.access.opened && touch.effect == Touch::Effect::none && touch.now.state.kind == FileKind::file) {
+        modes_by_content_.emplace(touch.now.state.content, touch.now.state.mode);
+      }
     }
   }
 
@@ -129,8 +134,8 @@ class RoleJudge {
     const bool is_blind = touch.was_blind && !access.consulted;
     const bool is_fresh = (!has_content(access.before.kind) && !access.unstable) || !access.content_used;
 
-    if (may_be_owned(touch) &&
-        (touch.maker == Maker::job || (is_fresh && !holds_given_bytes_ && !touch.kept_odd_mode))) {
+    if (may_be_owned(touch) && !kept_odd_mode(touch) &&
+        (touch.maker == Maker::job || (is_fresh && !holds_given_bytes_))) {
       return {FileRole::output, {Owner::job, is_blind}};
     }
 
@@ -153,20 +158,37 @@ class RoleJudge {
     const bool is_users = is_tracked || (!is_fresh && touch.maker == Maker::nobody);
     const bool is_private =
         access.before.kind == FileKind::file && (~access.before.mode & ~evidence_.umask & 0044U) != 0;
-    if (is_private && touch.maker == Maker::nobody && (is_users || touch.kept_odd_mode)) {
+    if (is_private && touch.maker == Maker::nobody && (is_users || kept_odd_mode(touch))) {
       return refuse(Refusal::secret,
                     "it changed {}, which is private and so is never copied; leave this job uncached, or {}",
                     touch.shown(), evidence_.advice_to_list("ignore", touch));
     }
 
     const bool is_steered = was_steered_by(touch);
-    return {FileRole::output, {is_users ? Owner::user : Owner::shared, !is_steered}, is_steered};
+    return {FileRole::output, {is_users ? Owner::user : Owner::shared, !is_steered}, is_steered, kept_odd_mode(touch)};
+  }
+
+  /// A file that is overwritten in place keeps its mode. A new one would get the umask's, or that of what it is a copy
+  /// of.
+  [[nodiscard]] bool kept_odd_mode(const Touch& touch) const {
+    if (!touch.kept_mode || touch.access.content_used) {
+      return false;
+    }
+
+    const auto [begin, end] = modes_by_content_.equal_range(touch.now.state.content);
+    const auto is_its_mode = [&](const auto& source) {
+      return (source.second & ~evidence_.umask) == touch.now.state.mode;
+    };
+    if (begin != end && touch.access.consulted) {
+      return std::none_of(begin, end, is_its_mode);
+    }
+    return touch.maker != Maker::job && touch.now.state.mode != (0666 & ~evidence_.umask);
   }
 
   /// Whether what the job found at a path that it then wrote can show in its result.
   [[nodiscard]] bool was_steered_by(const Touch& touch) const {
     const Touch* folder = evidence_.parent_of(touch);
-    return touch.access.consulted || touch.kept_odd_mode || (folder != nullptr && folder->access.listing);
+    return touch.access.consulted || kept_odd_mode(touch) || (folder != nullptr && folder->access.listing);
   }
 
   Judgement refuse_changed_source(const Touch& touch) {
@@ -187,6 +209,7 @@ class RoleJudge {
 
   const Evidence& evidence_;
   Roles roles_;
+  std::unordered_multimap<Digest, std::uint16_t> modes_by_content_;  ///< Of the files that it read.
   std::unordered_set<std::string_view> holding_changes_;
 
   /// A given file was updated or moved. What is new may then be its only copy, or be vouched for by it.

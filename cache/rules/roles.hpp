@@ -23,6 +23,7 @@ struct Judgement {
   FileRole role = FileRole::nothing;
   OutputTraits traits;                ///< For an output, written or kept.
   bool earlier_state_counts = false;  ///< What the job found there is an input.
+  bool kept_odd_mode = false;         ///< From the file that was there.
 
   bool operator==(const Judgement&) const = default;
 };

@@ -34,7 +34,8 @@ constexpr std::array random_commands{
     "mkdir -p {2}; cat {0} {1} > {2}/joined || true",
     "rm -rf {2}; mkdir -p {2}; cp -R {0} {2}/copy || true",
     "rm -rf {2}; mkdir -p {2}.new/deep; ls -R src > {2}.new/deep/list; ln -s deep {2}.new/link; mv {2}.new {2}",
-    "mkdir -p {2}; for f in src/a src/b; do if [ -f $f ]; then cp $f {2}/; else rm -f {2}/${{f#src/}}; fi; done",
+    "mkdir -p {2}; for f in src/a src/b; do if [ -f $f ]; then cat $f > {2}/${{f#src/}}; else rm -f {2}/${{f#src/}}; "
+    "fi; done",
     "find {3} -type f | sort | xargs -r cksum",
     "mkdir -p {2}; cat {3}/* {0} > {2}/linked || true",
     "cat ~/.cache/model || true",

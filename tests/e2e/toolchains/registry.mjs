@@ -3,7 +3,7 @@
 // Usage: node registry.mjs PROJECTS_FOLDER WHEELS_FOLDER GREETING_FOLDER. It prints its port.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import process from "node:process";
 
@@ -32,9 +32,6 @@ function describe(name, address) {
 
   for (const manifest of Object.values(versions)) {
     manifest.dist.tarball = address + manifest.dist.tarball;
-    manifest.optionalDependencies = Object.fromEntries(
-      Object.entries(manifest.optionalDependencies ?? {}).filter(([optional]) => releases.has(optional)),
-    );
     time[manifest.version] = "2020-01-01T00:00:00.000Z";
   }
 
@@ -42,13 +39,17 @@ function describe(name, address) {
   return JSON.stringify({ name, versions, time, "dist-tags": { latest: newestFirst[0] } });
 }
 
-/** npm keeps each download under its digest. Packages for other systems were not downloaded, and are left out. */
+/** npm keeps each download under its digest. A package for another system was not downloaded, and has no code. */
 function publishDownloads() {
   for (const [folder, locked] of Object.entries(readJson(`${projects}/package-lock.json`).packages)) {
-    const { integrity } = locked;
+    const { version, integrity, os, cpu, libc } = locked;
     const manifest = `${projects}/${folder}/package.json`;
 
-    if (integrity && existsSync(manifest)) {
+    if (!existsSync(manifest)) {
+      const empty = { name: folder.split("node_modules/").pop(), version, os, cpu, libc };
+      writeFileSync(`${greeting}/empty/package.json`, JSON.stringify(empty));
+      publishFolder("empty");
+    } else if (integrity) {
       const [algorithm, digest] = integrity.split("-");
       const hex = Buffer.from(digest, "base64").toString("hex");
       const file = `${projects}/downloads/_cacache/content-v2/${algorithm}/${hex.replace(/(..)(..)/, "$1/$2/")}`;
@@ -57,10 +58,10 @@ function publishDownloads() {
   }
 }
 
-function publishGreeting() {
-  const tarball = execFileSync("tar", ["-cz", "-C", greeting, "package"]);
+function publishFolder(name) {
+  const tarball = execFileSync("tar", ["-cz", "-C", greeting, name]);
   const integrity = `sha512-${createHash("sha512").update(tarball).digest("base64")}`;
-  publish(readJson(`${greeting}/package/package.json`), integrity, () => tarball);
+  publish(readJson(`${greeting}/${name}/package.json`), integrity, () => tarball);
 }
 
 function publishWheels() {
@@ -73,10 +74,11 @@ function publishWheels() {
   }
 }
 
-publishDownloads();
 publishWheels();
 if (existsSync(`${greeting}/package`)) {
-  publishGreeting();
+  mkdirSync(`${greeting}/empty`);
+  publishDownloads();
+  publishFolder("package");
 }
 
 const server = createServer((request, response) => {

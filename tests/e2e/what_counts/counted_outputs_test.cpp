@@ -81,6 +81,19 @@ TEST_CASE("a blind write still depends on what was in its way") {
   project.run({}, {.status = 1});
 }
 
+TEST_CASE("a copy that kept the mode of an earlier one is not restored into a clean checkout") {
+  const Project project;
+  project.write("tool", "text");
+  project.configure_build("mkdir -p dist; cp tool dist/");
+  project.run();
+  project.sh("chmod 755 tool");
+  project.warm_up();
+
+  project.remove("dist");
+  project.run();
+  CHECK(project.sh("stat -c %a dist/tool") == "755");
+}
+
 TEST_CASE("appending to a file that git does not ignore is never taken as done") {
   const Project project;
   project.configure_build("echo line >> journal");
