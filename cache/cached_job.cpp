@@ -2,7 +2,7 @@
 
 #include "cache/cached_job.hpp"
 
-#include "cache/outputs/emptying.hpp"
+#include "cache/record/emptying.hpp"
 #include "cache/rules/words.hpp"
 #include "support/text.hpp"
 
@@ -141,13 +141,13 @@ void CachedJob::put_in_place(Found& found) {
   const Footprint& earlier = start_->footprint;
   const bool changes_files = found.plan.changes_files();
   if (context.options.read_only) {
-    pretend(context.overlay, entry, found.plan);
+    simulate(context.overlay, entry, found.plan);
     context.forget_disk();
     return;
   }
 
   if (!scope_.rules.outputs) {
-    context.neighbours.note_restore(scope_.index, entry.outputs, changes_files);
+    context.conflicts.note_restore(scope_.index, entry.outputs, changes_files);
   }
   if (!changes_files && earlier.as_remembered && earlier.basis.entry == found.head.id && earlier.refusal.empty()) {
     return;
@@ -162,7 +162,7 @@ void CachedJob::put_in_place(Found& found) {
   footprint.basis = {.settings = settings_of(start_->key, entry.details->conditions.variables),
                      .is_known = lists_declared_inputs(scope_, start_->key, footprint.files),
                      .is_sound = !entry.details->is_exact,
-                     .names_root = !entry.manifest.bound_root.empty(),
+                     .contains_root = !entry.manifest.bound_root.empty(),
                      .entry = found.head.id};
   remember_footprint(context.store, context.plan.root, job().name, footprint);
   context.makers.note_end(scope_.index, footprint.files);
@@ -196,7 +196,7 @@ void CachedJob::learn_names() {
 
 Preparation CachedJob::prepare() {
   UncachedJob::prepare();
-  context().neighbours.note_start(scope_.index);
+  context().conflicts.note_start(scope_.index);
   const bool observe = scope_.rules.observe && !tracing_gap();
 
   try {

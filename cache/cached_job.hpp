@@ -48,7 +48,7 @@ class CachedJob : public UncachedJob {
   void refuse_connections(const std::vector<std::string>& addresses) const;
   void commit(PendingResult& result, const std::function<void(const Digest&)>& before_adding);
   static void add_to_product(Encoder& product, const std::string& path, const FileState& state, OutputTraits traits);
-  void leave(Footprint footprint, bool is_known);
+  void save_footprint(Footprint footprint, bool is_known);
 
   JobScope scope_;
   std::vector<const ObservedService*> services_;

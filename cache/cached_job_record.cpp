@@ -35,7 +35,7 @@ Recorded CachedJob::judge(Execution& execution, const std::optional<StoredLog>& 
     if (!head_) {
       Footprint footprint = recording ? recording->footprint({}) : Footprint{.files = start_->footprint.files};
       footprint.refusal = report.refusal ? report.reason : "";
-      leave(std::move(footprint), recording && (execution.observation || start_->outputs));
+      save_footprint(std::move(footprint), recording && (execution.observation || start_->outputs));
     }
 
     // This run contradicts the pass that it was forced past.
@@ -75,15 +75,15 @@ void CachedJob::refuse_untrusted(const Execution& execution) const {
   if (execution.result.flaky()) {
     throw Refused(Refusal::flaky, "it is flaky: it passed only on attempt {}", execution.result.attempts);
   }
-  if (const auto clash = context().neighbours.clash_of(scope_.index)) {
+  if (const auto clash = context().conflicts.clash_of(scope_.index)) {
     throw Refused(Refusal::shared_output, "{}", *clash);
   }
   for (const std::string& file : execution.cut_short) {
     const Zone zone = scope_.zone_of(file);
-    if (zone != Zone::exempt && !scope_.ignores(file)) {
+    if (zone != Zone::exempt && !scope_.excludes(file)) {
       throw Refused(Refusal::cut_short,
                     "a process that it left behind was ended while writing {}; make the command wait for it",
-                    shown_path(context().places.spell_fixed(file)));
+                    shown_path(context().places.fixed_portable_path(file)));
     }
   }
   if (!scope_.rules.observe) {
@@ -126,7 +126,7 @@ void CachedJob::store(Recording& recording, const Execution& execution, const st
 
   refuse_connections(connections_);
   PendingResult result = recording.make_result(execution, *log);
-  commit(result, [&](const Digest& id) { leave(recording.footprint(id), true); });
+  commit(result, [&](const Digest& id) { save_footprint(recording.footprint(id), true); });
 }
 
 /// What `before_adding` notes is committed with the entry, so that a run which waits for this one finds both.
@@ -152,7 +152,7 @@ void CachedJob::add_to_product(Encoder& product, const std::string& path, const 
   }
 }
 
-void CachedJob::leave(Footprint footprint, bool is_known) {
+void CachedJob::save_footprint(Footprint footprint, bool is_known) {
   Encoder product;
   for (const MadeFile& file : footprint.files) {
     if (file.in_last_result) {
@@ -168,7 +168,7 @@ void CachedJob::leave(Footprint footprint, bool is_known) {
 
 std::optional<CacheReport> CachedJob::settle() {
   try {
-    if (const auto clash = is_stored_ || pending_ ? context().neighbours.clash_of(scope_.index) : std::nullopt) {
+    if (const auto clash = is_stored_ || pending_ ? context().conflicts.clash_of(scope_.index) : std::nullopt) {
       if (const auto head = std::exchange(head_, std::nullopt)) {
         context().store.remove(*head);
       }

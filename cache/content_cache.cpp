@@ -143,7 +143,7 @@ std::vector<Notice> ContentCache::take_notices() {
 
 void ContentCache::finish(RunReport& report) {
   CacheStore& store = state_->store;
-  report.hints = state_->context.neighbours.missing_needs();
+  report.hints = state_->context.conflicts.missing_needs();
   std::ranges::move(state_->context.variables.hints(), std::back_inserter(report.hints));
 
   try {

@@ -5,9 +5,9 @@
 
 #include <memory>
 
-#include "cache/look_up/differences.hpp"
 #include "cache/options.hpp"
 #include "cache/result_cache.hpp"
+#include "cache/rules/differences.hpp"
 
 namespace assay {
 

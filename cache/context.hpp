@@ -9,7 +9,7 @@
 #include "cache/footprint/makers.hpp"
 #include "cache/look_up/program_finder.hpp"
 #include "cache/options.hpp"
-#include "cache/record/neighbours.hpp"
+#include "cache/record/job_conflicts.hpp"
 #include "cache/variables.hpp"
 #include "jobs/events.hpp"
 #include "jobs/workspace.hpp"
@@ -62,7 +62,7 @@ struct CacheContext {
   Places places{plan.root, own_folders(workspace, options), caller};
   WorkTree git{plan.root};
   Makers makers{workspace, plan, store};
-  Neighbours neighbours{workspace, plan, makers};
+  JobConflicts conflicts{workspace, plan, makers};
   NamedVariables variables{caller};
 
   Recent<bool> section_verdicts;

@@ -11,7 +11,7 @@ namespace assay {
 namespace {
 
 /// A job with a very short timeout still has its programs read.
-constexpr Duration least_patience = std::chrono::seconds(2);
+constexpr Duration least_time_limit = std::chrono::seconds(2);
 
 std::string inputs_memo_name(const JobScope& scope) {
   return encode(std::string_view("declared inputs"), scope.context.plan.root, scope.job.name);
@@ -25,7 +25,7 @@ JobScope::JobScope(CacheContext& shared, JobIndex at, const CacheRules& its_rule
       job(shared.plan.jobs[at]),
       rules(its_rules),
       disk(shared.places, shared.store, shared.root.get(), shared.cancelled,
-           job.timeout ? std::optional(std::max(*job.timeout, least_patience)) : std::nullopt) {}
+           job.timeout ? std::optional(std::max(*job.timeout, least_time_limit)) : std::nullopt) {}
 
 bool JobScope::is_declared_output(std::string_view path) const {
   return rules.outputs && is_output(*rules.outputs, path);
@@ -42,15 +42,8 @@ bool JobScope::is_above_declared_outputs(std::string_view path) const {
   });
 }
 
-bool JobScope::ignores(std::string_view path) const {
-  if (rules.ignore.empty()) {
-    return false;
-  }
-
-  // A glob that starts with `~/` was joined to the job's folder like any other.
-  const auto in_home = context.places.from_home(path);
-  return rules.ignore.covers(context.places.from_root(path)) || rules.ignore.covers(path) ||
-         (in_home && rules.ignore.covers(join_path(job.dir, join_path("~", *in_home))));
+bool JobScope::excludes(std::string_view path) const {
+  return context.places.is_excluded(rules.ignore, job.dir, path);
 }
 
 bool JobScope::declares_outputs_in(std::string_view state) const {
@@ -84,7 +77,7 @@ std::vector<FolderEntry> JobScope::entries_that_count(std::string_view folder, s
 
   std::erase_if(entries, [&](const FolderEntry& entry) {
     const std::string path = join_path(folder, entry.name);
-    return is_within(path, places.root()) || zone_of(path) == Zone::exempt || ignores(path) ||
+    return is_within(path, places.root()) || zone_of(path) == Zone::exempt || excludes(path) ||
            (is_outside && entry.kind == FileKind::folder && places.is_way_to_tool_state(path));
   });
 

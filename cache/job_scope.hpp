@@ -18,7 +18,7 @@ class JobScope {
   [[nodiscard]] bool holds_only_tool_state(const std::string& path) const;
 
   /// These take an absolute path.
-  [[nodiscard]] bool ignores(std::string_view path) const;
+  [[nodiscard]] bool excludes(std::string_view path) const;
   [[nodiscard]] Zone zone_of(std::string_view path) const;
   [[nodiscard]] std::vector<FolderEntry> entries_that_count(std::string_view folder,
                                                             std::vector<FolderEntry> entries) const;

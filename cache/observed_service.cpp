@@ -59,10 +59,10 @@ void ObservedService::find_inputs_in(std::vector<Access> accesses) {
   for (const Touch& touch : evidence.touches) {
     roles.of_touches.push_back(role_for_service(touch));
     if (touch.effect != Touch::Effect::none) {
-      written_.insert(touch.spellings.begin(), touch.spellings.end());
+      written_.insert(touch.portable_paths.begin(), touch.portable_paths.end());
     } else if (touch.in_workspace() && touch.now.status.kind == FileKind::file) {
       sources.push_back(touch.path());
-      names_root_ = names_root_ || touch.now.names_root;
+      contains_root_ = contains_root_ || touch.now.contains_root;
     }
   }
 
@@ -84,13 +84,13 @@ void ObservedService::add_to(PendingResult& result, const JobScope& user) const 
   // What the service makes is there only while it runs.
   result.draft.forget(written_);
   for (const auto& fact : inputs_.facts) {
-    if (!user.ignores(context().places.absolute(fact.item.path))) {
+    if (!user.excludes(context().places.absolute(fact.item.path))) {
       result.draft.add(fact.item, fact.stamp);
     }
   }
   for (const auto& [item, stamp, touch] : inputs_.listings) {
     const std::string folder = context().places.absolute(item.path);
-    if (!user.ignores(folder)) {
+    if (!user.excludes(folder)) {
       result.draft.add(Listing{item.path, user.entries_that_count(folder, item.entries), item.except});
     }
   }
@@ -101,7 +101,7 @@ void ObservedService::add_to(PendingResult& result, const JobScope& user) const 
   conditions.variables =
       parts_of(user.job, context().variables.reaching(user.job, conditions.names), context().plan.root);
   std::ranges::copy(unanswered_, std::back_inserter(conditions.unanswered));
-  if (names_root_) {
+  if (contains_root_) {
     entry.manifest.bound_root = context().plan.root;
   }
 }

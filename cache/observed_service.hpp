@@ -33,7 +33,7 @@ class ObservedService : public UncachedJob {
   Inputs inputs_;
   std::set<std::string> written_;
   NameHashes names_;
-  bool names_root_ = false;
+  bool contains_root_ = false;
   std::vector<std::string> listening_;
   std::vector<std::string> connections_;
   std::vector<std::string> unanswered_;

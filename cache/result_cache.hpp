@@ -39,7 +39,7 @@ struct Execution {
   Duration queued{};                   ///< In the executor, before the command started.
   bool lost = false;                   ///< Its machine went away.
   bool will_repeat = false;
-  bool log_names_root = false;
+  bool log_contains_root = false;
   bool log_is_for_terminal = false;  ///< It ran on a terminal and printed escape sequences.
 };
 

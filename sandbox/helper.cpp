@@ -2,14 +2,13 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdlib>
 #include <thread>
 
+#include "sandbox/spawn.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -17,65 +16,7 @@ namespace assay {
 namespace {
 
 /// How often to look up from silent pipes, to see whether the helper has gone and left them to a daemon.
-constexpr int helper_patience_ms = 50;
-
-/// A child with three streams and no other descriptor, and with signals as a new session has them.
-class SpawnSettings {
- public:
-  SpawnSettings(const std::array<int, 3>& streams, const Program& program) {
-    ::posix_spawn_file_actions_init(&actions_);
-    for (int stream = 0; const int source : streams) {
-      ::posix_spawn_file_actions_adddup2(&actions_, source, stream++);
-    }
-    ::posix_spawn_file_actions_addclosefrom_np(&actions_, STDERR_FILENO + 1);
-    if (!program.dir.empty()) {
-      ::posix_spawn_file_actions_addchdir_np(&actions_, program.dir.c_str());
-    }
-
-    sigset_t signals;
-    ::posix_spawnattr_init(&attributes_);
-    ::sigemptyset(&signals);
-    ::posix_spawnattr_setsigmask(&attributes_, &signals);
-    ::sigfillset(&signals);
-    ::posix_spawnattr_setsigdefault(&attributes_, &signals);
-    const int session = program.own_session ? POSIX_SPAWN_SETSID : 0;
-    ::posix_spawnattr_setflags(&attributes_,
-                               static_cast<short>(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | session));
-  }
-
-  SpawnSettings(const SpawnSettings&) = delete;
-  SpawnSettings& operator=(const SpawnSettings&) = delete;
-
-  ~SpawnSettings() {
-    ::posix_spawnattr_destroy(&attributes_);
-    ::posix_spawn_file_actions_destroy(&actions_);
-  }
-
-  /// Returns the error number, or zero.
-  int spawn(pid_t& process, const std::string& file, char* const* argv, char* const* variables) const {
-    return ::posix_spawn(&process, file.c_str(), &actions_, &attributes_, argv, variables);
-  }
-
- private:
-  posix_spawn_file_actions_t actions_{};
-  posix_spawnattr_t attributes_{};
-};
-
-std::string file_to_spawn(const Program& program) {
-  const std::string& name = program.argv.at(0);
-  if (name.find('/') != std::string::npos) {
-    return name;
-  }
-
-  const char* ours = std::getenv("PATH");
-  const std::string_view our_path = ours != nullptr ? ours : default_path;
-  const std::string_view path = program.env ? search_path_of(*program.env) : our_path;
-  auto found = find_program(name, path, program.dir);
-  if (!found) {
-    throw SystemError(ENOENT, "cannot run " + printable(name));
-  }
-  return *std::move(found);
-}
+constexpr int helper_time_limit_ms = 50;
 
 void collect_from(Descriptor& pipe, std::string& bytes) {
   std::array<char, 65536> buffer;  // NOLINT(*-member-init): the kernel fills it
@@ -89,19 +30,10 @@ void collect_from(Descriptor& pipe, std::string& bytes) {
 }  // namespace
 
 Helper::Helper(const Program& program) : name_(printable(program.argv.at(0))), timeout_(program.timeout) {
-  const std::string file = file_to_spawn(program);
-  Arguments argv = program.argv;
-  auto assignments = as_assignments(program.env.value_or(Environment()));
-  const auto variables = as_exec_array(assignments);
-
   Pipe in = Pipe::open();
   Pipe out = Pipe::open();
   Pipe err = Pipe::open();
-  const SpawnSettings settings({in.reader.get(), out.writer.get(), err.writer.get()}, program);
-  const int code = settings.spawn(process_, file, as_exec_array(argv).data(), program.env ? variables.data() : environ);
-  if (code != 0) {
-    throw SystemError(code, "cannot run " + name_ + (program.dir.empty() ? "" : " in " + printable(program.dir)));
-  }
+  process_ = spawn(program, {in.reader.get(), out.writer.get(), err.writer.get()});
 
   in_ = std::move(in.writer);
   out_ = std::move(out.reader);
@@ -118,7 +50,7 @@ Helper::~Helper() {
 
 std::string Helper::ask(std::string_view input, const std::function<bool(std::string_view more)>& complete) {
   for (std::size_t shown = 0; out_;) {
-    exchange(input, helper_patience_ms);
+    exchange(input, helper_time_limit_ms);
     if (complete(std::string_view(result_.out).substr(std::exchange(shown, result_.out.size())))) {
       return std::exchange(result_.out, {});
     }
@@ -132,7 +64,7 @@ ProgramResult Helper::finish(std::string_view input) {
       in_.close();
     }
     const bool exited = has_exited();
-    if (!exchange(input, exited ? 0 : helper_patience_ms) && exited) {
+    if (!exchange(input, exited ? 0 : helper_time_limit_ms) && exited) {
       break;
     }
   }
@@ -146,7 +78,7 @@ ProgramResult Helper::finish(std::string_view input) {
 }
 
 /// Moves whatever can be moved, and says whether there was anything.
-bool Helper::exchange(std::string_view& input, int patience_ms) {
+bool Helper::exchange(std::string_view& input, int time_limit_ms) {
   if (timeout_ && age_.elapsed() > *timeout_) {
     throw Error("{} did not finish within {}", name_, format_duration(*timeout_));
   }
@@ -157,7 +89,7 @@ bool Helper::exchange(std::string_view& input, int patience_ms) {
   std::array<pollfd, 3> pipes{{{.fd = input.empty() ? -1 : in_.get(), .events = POLLOUT},
                                {.fd = out_.get(), .events = POLLIN},
                                {.fd = err_.get(), .events = POLLIN}}};
-  const auto ready = TEMP_FAILURE_RETRY(::poll(pipes.data(), pipes.size(), patience_ms));
+  const auto ready = TEMP_FAILURE_RETRY(::poll(pipes.data(), pipes.size(), time_limit_ms));
 
   if (pipes[0].revents != 0) {
     const bool unread = (pipes[0].revents & POLLERR) != 0;

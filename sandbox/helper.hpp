@@ -34,7 +34,7 @@ class Helper {
   [[nodiscard]] int input() const { return in_.get(); }
 
  private:
-  bool exchange(std::string_view& input, int patience_ms);
+  bool exchange(std::string_view& input, int time_limit_ms);
   bool has_exited();
 
   std::string name_;

@@ -56,10 +56,10 @@ using SupervisorSocket = asio::posix::stream_descriptor;
 using IdleSupervisors = std::vector<SupervisorSocket>;
 
 /// One command's use of a supervisor.
-struct Conversation {
+struct SupervisorLink {
   SupervisorSocket socket;
   std::weak_ptr<IdleSupervisors> idle;
-  Inbox inbox;
+  MessageReader reader;
   std::string failure = "its supervisor was killed";
 
   void tell(MessageKind kind) {
@@ -85,7 +85,7 @@ struct Conversation {
 
   /// Absent while more is to come.
   std::optional<std::variant<Chunk, Exit>> take() {
-    const auto message = inbox.next();
+    const auto message = reader.next();
     if (!message) {
       return socket.is_open() ? std::nullopt : std::optional(Exit{.error = failure});
     }
@@ -96,7 +96,7 @@ struct Conversation {
   }
 };
 
-asio::awaitable<std::variant<Chunk, Exit>> next_from_supervisor(std::shared_ptr<Conversation> conversation) {
+asio::awaitable<std::variant<Chunk, Exit>> next_from_supervisor(std::shared_ptr<SupervisorLink> conversation) {
   for (;;) {
     auto taken = conversation->take();
     if (taken) {
@@ -107,7 +107,7 @@ asio::awaitable<std::variant<Chunk, Exit>> next_from_supervisor(std::shared_ptr<
     asio::error_code error;
     auto token = asio::redirect_error(asio::use_awaitable, error);
     co_await conversation->socket.async_wait(SupervisorSocket::wait_read, token);
-    if (error || !conversation->inbox.receive(conversation->socket.native_handle())) {
+    if (error || !conversation->reader.receive(conversation->socket.native_handle())) {
       conversation->hang_up();
     }
   }
@@ -115,8 +115,8 @@ asio::awaitable<std::variant<Chunk, Exit>> next_from_supervisor(std::shared_ptr<
 
 class SupervisedProcess final : public Process {
  public:
-  explicit SupervisedProcess(Conversation conversation)
-      : conversation_(std::make_shared<Conversation>(std::move(conversation))) {}
+  explicit SupervisedProcess(SupervisorLink conversation)
+      : conversation_(std::make_shared<SupervisorLink>(std::move(conversation))) {}
 
   ~SupervisedProcess() override { conversation_->hang_up(); }
 
@@ -127,13 +127,13 @@ class SupervisedProcess final : public Process {
   void kill() override { conversation_->tell(MessageKind::kill); }
 
  private:
-  std::shared_ptr<Conversation> conversation_;
+  std::shared_ptr<SupervisorLink> conversation_;
 };
 
 /// The process that forks supervisors. It ends them all, and leaves, when its socket closes.
-class NurseryLink {
+class ForkServerLink {
  public:
-  explicit NurseryLink(asio::io_context& context, SocketPair sockets = SocketPair::open())
+  explicit ForkServerLink(asio::io_context& context, SocketPair sockets = SocketPair::open())
       : loop_(context),
         child_(loop_, "/proc/self/exe", {"assay", std::string(supervisor_argument)}, sockets.theirs.get()),
         socket_(std::move(sockets.ours)) {}
@@ -155,7 +155,7 @@ class LocalExecutor final : public Executor {
 
   void get_ready() override {
     try {
-      if (!nursery_) {
+      if (!fork_server_) {
         idle_->push_back(new_supervisor(true));
       }
     } catch (const std::exception&) {
@@ -164,7 +164,7 @@ class LocalExecutor final : public Executor {
   }
 
   std::unique_ptr<Process> start(Launch launch) override {
-    Conversation conversation{SupervisorSocket(context_), idle_};
+    SupervisorLink conversation{SupervisorSocket(context_), idle_};
     try {
       conversation.socket = hand_over(launch);
     } catch (const std::exception& error) {
@@ -186,7 +186,7 @@ class LocalExecutor final : public Executor {
       }
     }
 
-    // If a new one does not listen, the nursery has left the reason in its socket.
+    // If a new one does not listen, the fork server has left the reason in its socket.
     SupervisorSocket socket = new_supervisor(launch.observe);
     send_message(socket.native_handle(), start, launch.leases);
     return socket;
@@ -194,8 +194,8 @@ class LocalExecutor final : public Executor {
 
   SupervisorSocket new_supervisor(bool observe) {
     SocketPair sockets = SocketPair::open();
-    if (!nursery_ || !nursery_->adopt(sockets.theirs.get(), observe)) {
-      nursery_.emplace(context_).adopt(sockets.theirs.get(), observe);
+    if (!fork_server_ || !fork_server_->adopt(sockets.theirs.get(), observe)) {
+      fork_server_.emplace(context_).adopt(sockets.theirs.get(), observe);
     }
 
     SupervisorSocket socket(context_, sockets.ours.get());
@@ -204,7 +204,7 @@ class LocalExecutor final : public Executor {
   }
 
   asio::io_context& context_;
-  std::optional<NurseryLink> nursery_;
+  std::optional<ForkServerLink> fork_server_;
   std::shared_ptr<IdleSupervisors> idle_ = std::make_shared<IdleSupervisors>();
 };
 

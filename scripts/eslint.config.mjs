@@ -6,7 +6,7 @@ const globals = require("globals");
 
 export default [
   require("@eslint/js").configs.recommended,
-  { files: ["orchestrator/**"], languageOptions: { globals: globals.browser } },
+  { files: ["serve/**"], languageOptions: { globals: globals.browser } },
   { files: ["tests/**", "scripts/**"], languageOptions: { globals: { ...globals.browser, ...globals.node } } },
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
 ];

@@ -8,6 +8,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +25,11 @@ ROOMS: dict[str, set[str]] = {
     "stores": {"support", "jobs"},
     "sandbox": {"support", "jobs"},
     "cache": {"support", "jobs", "stores", "sandbox"},
-    "orchestrator": {"support", "jobs", "stores", "sandbox", "cache"},
+    "fleet": {"support", "jobs", "stores", "sandbox", "cache"},
+    "report": {"support", "jobs", "stores", "sandbox"},
+    "orchestrator": {"support", "jobs", "stores", "sandbox", "cache", "fleet", "report"},
+    "cli": {"support", "jobs", "stores", "sandbox", "cache", "fleet", "report", "orchestrator"},
+    "serve": {"support", "jobs", "stores", "sandbox", "cache", "report"},
 }
 
 
@@ -74,13 +79,24 @@ def formatting(files: Files) -> bool:
 
 
 def include_order(files: Files) -> bool:
+    """Includes go one way between rooms, and form no cycle between the folders of one room."""
     faults = []
+    folders: dict[Path, set[Path]] = defaultdict(set)
     for file in ending(files, ".cpp", ".hpp"):
         room = file.parts[0]
         for number, line in enumerate(file.read_text(encoding="utf-8").splitlines(), start=1):
-            included = re.match(r'\s*#\s*include\s*["<](\.\.|\w+)/', line)
-            if room in ROOMS and included and included[1] in {*ROOMS, "tests", ".."} - ROOMS[room] - {room}:
+            included = re.match(r'\s*#\s*include\s*["<](\.\.|\w+)/(\w+/)?', line)
+            if room not in ROOMS or not included:
+                continue
+            if included[1] in {*ROOMS, "tests", ".."} - ROOMS[room] - {room}:
                 faults.append(f"{file}:{number}: error: {room}/ may not include from {included[1]}/")
+            elif included[1] == room and included[2] and len(file.parts) > 2:
+                folders[file.parent] |= {Path(room, included[2])} - {file.parent}
+
+    try:
+        TopologicalSorter(folders).prepare()
+    except CycleError as cycle:
+        faults.append(f"error: these folders include each other: {', '.join(map(str, cycle.args[1]))}")
 
     for fault in faults:
         print(fault)
@@ -110,8 +126,6 @@ def target_of(file: Path) -> str:
     """Files of one target share their compiler flags, and define no name twice."""
     if file.parts[:2] == ("tests", "fuzz") or file == Path("tests/harness/main.cpp"):
         return str(file)
-    if file.parts[:2] in (("orchestrator", "cli"), ("orchestrator", "serve")):
-        return "/".join(file.parts[:2])
     return file.parts[0]
 
 

@@ -136,7 +136,7 @@ struct Index::State {
   }
 
   /// Reads without the lock, and says whether that was good: no other process got in the way.
-  bool glance(const std::function<void(const Transaction&)>& work) {
+  bool read_unlocked(const std::function<void(const Transaction&)>& work) {
     try {
       work(begin(StoreAccess::read_only));
       return database && database->is_up_to_date();
@@ -199,7 +199,7 @@ Index::~Index() = default;
 
 void Index::read(const std::function<void(const Transaction&)>& work) {
   const std::scoped_lock one_thread(state_->mutex);
-  if (state_->database && state_->glance(work)) {
+  if (state_->database && state_->read_unlocked(work)) {
     return;
   }
 

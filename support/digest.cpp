@@ -54,11 +54,20 @@ Digest sha256(std::string_view bytes) {
   return Sha256().add(bytes).finish();
 }
 
-Digest sha256_of_file(const std::string& path) {
-  const auto file = Descriptor::open(path, O_RDONLY | O_NONBLOCK);
+Digest sha256_of_file(int file, const Tap& tap, std::uint64_t expected_size) {
   Sha256 hash;
-  read_pieces(file.get(), [&](std::string_view piece) { hash.add(piece); });
+  const auto take = [&](std::string_view piece) {
+    hash.add(piece);
+    if (tap) {
+      tap(piece);
+    }
+  };
+  read_pieces(file, take, expected_size);
   return hash.finish();
+}
+
+Digest sha256_of_file(const std::string& path, const Tap& tap) {
+  return sha256_of_file(Descriptor::open(path, O_RDONLY | O_NONBLOCK).get(), tap);
 }
 
 Digest hmac_sha256(std::string_view key, std::string_view bytes) {

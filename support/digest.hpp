@@ -37,7 +37,13 @@ class Sha256 {
 };
 
 Digest sha256(std::string_view bytes);
-Digest sha256_of_file(const std::string& path);
+
+/// Is shown a file's bytes as they are read. It may throw to stop the reading.
+using Tap = std::function<void(std::string_view)>;
+
+/// Of an open file. Knowing its size saves one read.
+Digest sha256_of_file(int file, const Tap& tap = {}, std::uint64_t expected_size = 0);
+Digest sha256_of_file(const std::string& path, const Tap& tap = {});
 Digest hmac_sha256(std::string_view key, std::string_view bytes);
 
 /// Takes the same time wherever the two differ.

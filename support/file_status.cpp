@@ -11,6 +11,7 @@
 
 #include "support/descriptor.hpp"
 #include "support/error.hpp"
+#include "support/paths.hpp"
 
 namespace assay {
 namespace {
@@ -86,6 +87,16 @@ std::vector<FolderEntry> list_folder(const std::string& path, int folder) {
 
   std::ranges::sort(entries, {}, &FolderEntry::name);
   return entries;
+}
+
+void walk_tree(const std::string& folder, const std::function<bool(const std::string& path, FileKind kind)>& visit,
+               int start) {
+  for (const FolderEntry& entry : list_folder(folder, start)) {
+    if (const std::string path = join_path(folder, entry.name);
+        visit(path, entry.kind) && entry.kind == FileKind::folder) {
+      walk_tree(path, visit, start);
+    }
+  }
 }
 
 std::string read_link(const std::string& path, int folder) {

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -52,6 +53,11 @@ inline FileStatus status_of(const std::string& path, int folder = AT_FDCWD) {
 
 /// Sorted by name.
 std::vector<FolderEntry> list_folder(const std::string& path, int folder = AT_FDCWD);
+
+/// Shows `visit` each path below `folder`, a folder before what it holds, and enters a folder if `visit` says so. No
+/// link is followed.
+void walk_tree(const std::string& folder, const std::function<bool(const std::string& path, FileKind kind)>& visit,
+               int start = AT_FDCWD);
 
 std::string read_link(const std::string& path, int folder = AT_FDCWD);
 

@@ -6,7 +6,7 @@
 
 #include "cache/refused.hpp"
 #include "jobs/tool_patterns.hpp"
-#include "sandbox/work_tree.hpp"
+#include "sandbox/content_digest.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 #include "support/text_search.hpp"
@@ -34,13 +34,6 @@ bool is_about_the_file(const SystemError& error) {
   const int code = error.code();
   return code == EACCES || code == EPERM || code == ENOENT || code == ENOTDIR || code == ELOOP || code == EISDIR ||
          code == EINVAL;
-}
-
-/// The first read of a new file would write its time of access to the disk. Only its owner may ask for less.
-Descriptor open_quietly(int folder, const std::string& path) {
-  constexpr int flags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK;
-  Descriptor file(::openat(folder, path.c_str(), flags | O_NOATIME | O_CLOEXEC));
-  return file ? std::move(file) : Descriptor::open_at(folder, path, flags);
 }
 
 }  // namespace
@@ -71,47 +64,43 @@ std::vector<FolderEntry> Disk::list(const std::string& path) const {
 }
 
 FileSnapshot Disk::look(const std::string& path, const FileStatus& status) const {
-  FileSnapshot seen{.path = path, .status = status};
-  read(seen);
-  return seen;
+  FileSnapshot snapshot{.path = path, .status = status};
+  read(snapshot);
+  return snapshot;
 }
 
-void Disk::read(FileSnapshot& seen, const Tap& tap) const {
-  seen.state = state_of(seen.path, seen.status);
-  seen.stamp = lasting_stamp(seen.status, wall_clock_ns());
-  seen.names_root = false;
-  seen.is_read = true;
+void Disk::read(FileSnapshot& snapshot, const Tap& tap) const {
+  snapshot.state = state_of(snapshot.path, snapshot.status);
+  snapshot.stamp = lasting_stamp(snapshot.status, wall_clock_ns());
+  snapshot.contains_root = false;
+  snapshot.is_read = true;
 
   try {
-    if (seen.status.kind == FileKind::link) {
-      const std::string target = read_link(places_.absolute(seen.path));
-      seen.state.content = sha256(target);
-      seen.names_root = contains(target, places_.root());
-    } else if (seen.status.kind == FileKind::file && seen.status.size >= remembered_size) {
-      read_large_file(seen, tap);
-    } else if (seen.status.kind == FileKind::file) {
-      read_file(seen, tap);
+    if (snapshot.status.kind == FileKind::file && snapshot.status.size >= remembered_size) {
+      read_large_file(snapshot, tap);
+    } else if (has_content(snapshot.status.kind)) {
+      read_content(snapshot, tap);
     }
   } catch (const SystemError& error) {
     if (!is_about_the_file(error)) {
-      throw SystemError(error.code(), "cannot read " + shown_path(seen.path));
+      throw SystemError(error.code(), "cannot read " + shown_path(snapshot.path));
     }
-    seen.state = {.kind = FileKind::denied};
-    seen.stamp = no_stamp;
+    snapshot.state = {.kind = FileKind::denied};
+    snapshot.stamp = no_stamp;
   }
 }
 
-bool Disk::read_input(FileSnapshot& seen) const {
-  const bool may_be_partial = seen.status.kind == FileKind::file && seen.status.size <= largest_partial_file;
-  const auto idle_lines = may_be_partial ? idle_lines_of(seen.path) : std::nullopt;
+bool Disk::read_input(FileSnapshot& snapshot) const {
+  const bool may_be_partial = snapshot.status.kind == FileKind::file && snapshot.status.size <= largest_partial_file;
+  const auto idle_lines = may_be_partial ? idle_lines_of(snapshot.path) : std::nullopt;
   if (!idle_lines) {
-    read(seen);
+    read(snapshot);
     return true;
   }
 
   std::string text;
-  read(seen, [&](std::string_view piece) { text += piece; });
-  if (seen.state.kind != FileKind::file) {
+  read(snapshot, [&](std::string_view piece) { text += piece; });
+  if (snapshot.state.kind != FileKind::file) {
     return true;
   }
 
@@ -122,18 +111,18 @@ bool Disk::read_input(FileSnapshot& seen) const {
       rest.erase(at, rest.find('\n', at) - at);
     }
   }
-  seen.state.content = sha256(rest);
-  seen.names_root = false;
+  snapshot.state.content = sha256(rest);
+  snapshot.contains_root = false;
   return false;
 }
 
-void Disk::check_patience(const FileSnapshot& seen, Duration spent) const {
+void Disk::check_time_limit(const FileSnapshot& snapshot, Duration spent) const {
   if (cancelled_.load(std::memory_order_relaxed) && spent > time_after_cancel) {
     throw Error("the run was cancelled");
   }
-  if (patience_ && spent > *patience_) {
+  if (time_limit_ && spent > *time_limit_) {
     throw Refused(Refusal::too_large, "reading {} took longer than the job's timeout; add it to cache.ignore",
-                  shown_path(seen.path));
+                  shown_path(snapshot.path));
   }
 }
 
@@ -142,51 +131,41 @@ std::string_view Disk::root_to_look_for(std::string_view path) const {
   return path.starts_with("/usr/") ? std::string_view() : places_.root();
 }
 
-void Disk::read_large_file(FileSnapshot& seen, const Tap& tap) const {
-  const std::string name = encode(std::string_view("digest"), root_to_look_for(seen.path), places_.absolute(seen.path));
+void Disk::read_large_file(FileSnapshot& snapshot, const Tap& tap) const {
+  const std::string name =
+      encode(std::string_view("digest"), root_to_look_for(snapshot.path), places_.absolute(snapshot.path));
   if (const auto known = tap ? std::nullopt : store_.memo<FileSnapshot>(name);
-      known && known->stamp == stamp_of(seen.status)) {
-    seen.state = known->state;
-    seen.names_root = known->names_root;
+      known && known->stamp == stamp_of(snapshot.status)) {
+    snapshot.state = known->state;
+    snapshot.contains_root = known->contains_root;
     return;
   }
 
-  if (seen.stamp == no_stamp && seen.status.size >= awaited_size) {
+  if (snapshot.stamp == no_stamp && snapshot.status.size >= awaited_size) {
     std::this_thread::sleep_for(std::chrono::milliseconds(21));
-    seen.stamp = lasting_stamp(seen.status, wall_clock_ns());
+    snapshot.stamp = lasting_stamp(snapshot.status, wall_clock_ns());
   }
 
-  read_file(seen, tap);
-  if (seen.stamp != no_stamp) {
-    store_.note_memo(name, encode(seen));
+  read_content(snapshot, tap);
+  if (snapshot.stamp != no_stamp) {
+    store_.note_memo(name, encode(snapshot));
   }
 }
 
-void Disk::read_file(FileSnapshot& seen, const Tap& tap) const {
-  if (file_name(seen.path) == "index" && is_git_index(places_.absolute(seen.path))) {
-    seen.state.content = git_index_digest(places_.absolute(seen.path));
-    return;
-  }
-
-  const Descriptor file =
-      is_marked(seen.path) ? open_quietly(AT_FDCWD, places_.absolute(seen.path)) : open_quietly(root(), seen.path);
-
-  Sha256 hash;
-  TextSearch root_search(root_to_look_for(seen.path));
-
+void Disk::read_content(FileSnapshot& snapshot, const Tap& tap) const {
+  TextSearch root_search(root_to_look_for(snapshot.path));
   const Stopwatch clock;
-  const auto take = [&](std::string_view piece) {
-    check_patience(seen, clock.elapsed());
-    hash.add(piece);
+  const Tap take = [&](std::string_view piece) {
+    check_time_limit(snapshot, clock.elapsed());
     root_search.feed(piece);
     if (tap) {
       tap(piece);
     }
   };
-  read_pieces(file.get(), take, seen.status.size);
 
-  seen.state.content = hash.finish();
-  seen.names_root = root_search.found();
+  const std::string& path = is_marked(snapshot.path) ? places_.absolute(snapshot.path) : snapshot.path;
+  snapshot.state.content = content_digest(path, snapshot.status, take, root(), places_.root());
+  snapshot.contains_root = root_search.found();
 }
 
 }  // namespace assay

@@ -13,12 +13,10 @@ namespace assay {
 
 class Disk {
  public:
-  using Tap = std::function<void(std::string_view)>;
-
-  /// `root` is the workspace's descriptor. Reading one file throws once it outlasts `patience`, or the run.
+  /// `root` is the workspace's descriptor. Reading one file throws once it outlasts `time limit`, or the run.
   Disk(const Places& places, CacheStore& store, int root, const std::atomic<bool>& cancelled,
-       std::optional<Duration> patience)
-      : places_(places), store_(store), root_(root), cancelled_(cancelled), patience_(patience) {}
+       std::optional<Duration> time_limit)
+      : places_(places), store_(store), root_(root), cancelled_(cancelled), time_limit_(time_limit) {}
 
   [[nodiscard]] const Places& places() const { return places_; }
 
@@ -29,25 +27,25 @@ class Disk {
   /// Empty for anything but a folder that we may list.
   [[nodiscard]] std::vector<FolderEntry> list(const std::string& path) const;
 
-  /// Fills in the rest from `seen.path` and `seen.status`. A `tap` is shown a file's bytes.
-  void read(FileSnapshot& seen, const Tap& tap = {}) const;
+  /// Fills in the rest from `snapshot.path` and `snapshot.status`. A `tap` is shown a file's bytes.
+  void read(FileSnapshot& snapshot, const Tap& tap = {}) const;
 
   [[nodiscard]] FileSnapshot look(const std::string& path, const FileStatus& status) const;
 
   /// As `read`, less what the table of tools says does not count in this file. False if there is such a part.
-  bool read_input(FileSnapshot& seen) const;
+  bool read_input(FileSnapshot& snapshot) const;
 
  private:
-  void read_large_file(FileSnapshot& seen, const Tap& tap) const;
-  void read_file(FileSnapshot& seen, const Tap& tap) const;
-  void check_patience(const FileSnapshot& seen, Duration spent) const;
+  void read_large_file(FileSnapshot& snapshot, const Tap& tap) const;
+  void read_content(FileSnapshot& snapshot, const Tap& tap) const;
+  void check_time_limit(const FileSnapshot& snapshot, Duration spent) const;
   [[nodiscard]] std::string_view root_to_look_for(std::string_view path) const;
 
   const Places& places_;
   CacheStore& store_;
   int root_;
   const std::atomic<bool>& cancelled_;
-  std::optional<Duration> patience_;
+  std::optional<Duration> time_limit_;
 };
 
 /// Takes the status of many paths in sorted order. In a folder that holds several, the kernel walks only the last part.

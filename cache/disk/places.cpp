@@ -36,17 +36,17 @@ Places::Places(std::string root, std::vector<std::string> cache_folders, const E
       temporary_(folder_named_by(caller, "TMPDIR", "/tmp")),
       caller_(caller) {}
 
-const Places::Map& Places::map() const {
-  std::call_once(drawn_, [this] { map_ = draw_map(); });
-  return map_;
+const Places::Layout& Places::layout() const {
+  std::call_once(laid_out_, [this] { layout_ = find_layout(); });
+  return layout_;
 }
 
-Places::Map Places::draw_map() const {
-  Map drawn;
+Places::Layout Places::find_layout() const {
+  Layout layout;
   const auto add = [&](const std::string& folder, Zone zone) {
     if (folder.starts_with('/')) {
       const auto is_shorter = [&](const auto& known) { return known.first.size() < folder.size(); };
-      drawn.zones.emplace(std::ranges::find_if(drawn.zones, is_shorter), folder, zone);
+      layout.zones.emplace(std::ranges::find_if(layout.zones, is_shorter), folder, zone);
     }
   };
 
@@ -67,14 +67,14 @@ Places::Map Places::draw_map() const {
 
   // A project that lies in a temporary folder is no litter, and neither are its other folders.
   for (std::string_view top = root_; top != "/"; top = parent_path(top)) {
-    const auto above = std::ranges::find(drawn.zones, parent_path(top), &std::pair<std::string, Zone>::first);
-    if (above != drawn.zones.end() && above->second == Zone::temporary) {
+    const auto above = std::ranges::find(layout.zones, parent_path(top), &std::pair<std::string, Zone>::first);
+    if (above != layout.zones.end() && above->second == Zone::temporary) {
       add(std::string(top), Zone::outside);
       break;
     }
   }
 
-  drawn.tool_state.emplace([&](std::string_view anchor) {
+  layout.tool_state.emplace([&](std::string_view anchor) {
     if (anchor == "~" || anchor == "$TMPDIR") {
       return anchor == "~" ? home_ : temporary_;
     }
@@ -86,28 +86,28 @@ Places::Map Places::draw_map() const {
     return folder_named_by(caller_, anchor.substr(1), has_usual ? join_path(home_, usual->second) : "");
   });
 
-  drawn.installations.assign(system_folders.begin(), system_folders.end());
+  layout.installations.assign(system_folders.begin(), system_folders.end());
   if (const auto path = caller_.find("PATH"); path != caller_.end()) {
     for (const std::string_view programs : split(path->second, ':')) {
-      drawn.installations.emplace_back(programs);
-      drawn.installations.emplace_back(parent_path(programs));
+      layout.installations.emplace_back(programs);
+      layout.installations.emplace_back(parent_path(programs));
     }
   }
-  std::erase_if(drawn.installations, [](const std::string& folder) { return !folder.starts_with('/'); });
-  return drawn;
+  std::erase_if(layout.installations, [](const std::string& folder) { return !folder.starts_with('/'); });
+  return layout;
 }
 
 std::string_view Places::tool_state_holding(std::string_view path) const {
-  const std::string_view state = map().tool_state->holding(path);
+  const std::string_view state = layout().tool_state->holding(path);
   return state.empty() || is_within(state, root_) ? std::string_view() : state;
 }
 
 bool Places::is_way_to_tool_state(std::string_view path) const {
-  return !is_given_folder(path) && map().tool_state->is_way(path_below(root_, path).value_or(path));
+  return !is_given_folder(path) && layout().tool_state->is_way(path_below(root_, path).value_or(path));
 }
 
 Zone Places::zone_of(std::string_view path) const {
-  for (const auto& [folder, zone] : map().zones) {
+  for (const auto& [folder, zone] : layout().zones) {
     if (is_within(folder, path)) {
       return zone;
     }
@@ -117,12 +117,23 @@ Zone Places::zone_of(std::string_view path) const {
 
 /// In another folder of the same place, where it may be a part of the same project that is not reached by `..`.
 bool Places::is_beside_workspace(std::string_view path) const {
-  for (const auto& [folder, zone] : map().zones) {
+  for (const auto& [folder, zone] : layout().zones) {
     if (const auto below = path_below(folder, path)) {
       return is_within(folder, root_) && below->find('/') != std::string_view::npos;
     }
   }
   return false;
+}
+
+bool Places::is_excluded(const GlobSet& ignore, std::string_view dir, std::string_view path) const {
+  if (ignore.empty()) {
+    return false;
+  }
+
+  // A glob that starts with `~/` was joined to the job's folder like any other.
+  const auto in_home = from_home(path);
+  return ignore.covers(from_root(path)) || ignore.covers(path) ||
+         (in_home && ignore.covers(join_path(dir, join_path("~", *in_home))));
 }
 
 bool Places::is_hidden_from_globs(std::string_view path) const {
@@ -137,7 +148,7 @@ bool Places::is_given_folder(std::string_view path) const {
 bool Places::is_installed(std::string_view path) const {
   const std::string_view ancestor = common_ancestor(path);
   const auto holds_it = [&](const std::string& folder) { return is_within(folder, path) && !is_within(folder, root_); };
-  if (std::ranges::any_of(map().installations, holds_it)) {
+  if (std::ranges::any_of(layout().installations, holds_it)) {
     return true;
   }
 
@@ -148,7 +159,7 @@ bool Places::is_installed(std::string_view path) const {
   return ancestor == "/" && path.find("/.") != std::string_view::npos;
 }
 
-std::string Places::spell_fixed(std::string_view path) const {
+std::string Places::fixed_portable_path(std::string_view path) const {
   if (const auto below = path_below(root_, path)) {
     return std::string(*below);
   }
@@ -156,8 +167,8 @@ std::string Places::spell_fixed(std::string_view path) const {
   return in_home ? std::string(home_mark).append(*in_home) : std::string(path);
 }
 
-std::vector<std::string> Places::spell(std::string_view path, Approach approach) const {
-  std::string fixed = spell_fixed(path);
+std::vector<std::string> Places::portable_paths(std::string_view path, Approach approach) const {
+  std::string fixed = fixed_portable_path(path);
   const bool is_temporary = zone_of(path) == Zone::temporary;
 
   if (!approach.climbed && !approach.searched) {

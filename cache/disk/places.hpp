@@ -34,6 +34,9 @@ class Places {
   /// Whether tools make this folder on the way to their state.
   [[nodiscard]] bool is_way_to_tool_state(std::string_view path) const;
 
+  /// Whether the `cache.ignore` of a job in `dir` covers this absolute path.
+  [[nodiscard]] bool is_excluded(const GlobSet& ignore, std::string_view dir, std::string_view path) const;
+
   /// Whether a path from the root is one of our own, or git's, which no glob matches.
   [[nodiscard]] bool is_hidden_from_globs(std::string_view path) const;
 
@@ -45,10 +48,10 @@ class Places {
 
   /// The portable paths for an absolute one outside the workspace. Programs make paths absolute before they use them,
   /// so we often cannot tell `/data` from `../../data`. Then there are two, and both must hold.
-  [[nodiscard]] std::vector<std::string> spell(std::string_view path, Approach approach) const;
+  [[nodiscard]] std::vector<std::string> portable_paths(std::string_view path, Approach approach) const;
 
   /// The one portable path for something that is found by its absolute place.
-  [[nodiscard]] std::string spell_fixed(std::string_view path) const;
+  [[nodiscard]] std::string fixed_portable_path(std::string_view path) const;
 
   /// From the root, with `..` where needed.
   [[nodiscard]] std::string from_root(std::string_view path) const;
@@ -62,15 +65,15 @@ class Places {
   [[nodiscard]] std::optional<std::string_view> from_home(std::string_view path) const;
 
  private:
-  struct Map {
+  struct Layout {
     std::vector<std::pair<std::string, Zone>> zones;  ///< Longest first.
     std::vector<std::string> installations;
     std::optional<ToolState> tool_state;
   };
 
   /// Drawn on first use, since a warm run has no need of it.
-  [[nodiscard]] const Map& map() const;
-  [[nodiscard]] Map draw_map() const;
+  [[nodiscard]] const Layout& layout() const;
+  [[nodiscard]] Layout find_layout() const;
   [[nodiscard]] bool is_beside_workspace(std::string_view path) const;
 
   std::string root_;
@@ -78,8 +81,8 @@ class Places {
   std::string home_;
   std::string temporary_;
   const Environment& caller_;
-  mutable std::once_flag drawn_;
-  mutable Map map_;
+  mutable std::once_flag laid_out_;
+  mutable Layout layout_;
 };
 
 }  // namespace assay

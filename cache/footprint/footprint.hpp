@@ -13,7 +13,7 @@ struct MadeFile : FileSnapshot {
   [[nodiscard]] bool is_own_content() const { return traits.owner == Owner::job && state.kind != FileKind::folder; }
 
   static auto fields(auto& self, auto visit) {
-    return visit(self.path, self.state, self.stamp, self.names_root, self.traits, self.in_last_result);
+    return visit(self.path, self.state, self.stamp, self.contains_root, self.traits, self.in_last_result);
   }
 };
 
@@ -22,14 +22,14 @@ struct Basis {
   Digest settings;        ///< Its command, variables and the like.
   bool is_known = false;  ///< All its inputs are on record.
   bool is_sound = false;  ///< It spoke for a clean checkout.
-  bool names_root = false;
+  bool contains_root = false;
 
   std::optional<Digest> entry;  ///< Where it was stored. If it was not, the rest is here:
   Section inputs;
   Conditions conditions;
 
   static auto fields(auto& self, auto visit) {
-    return visit(self.settings, self.is_known, self.is_sound, self.names_root, self.entry, self.inputs,
+    return visit(self.settings, self.is_known, self.is_sound, self.contains_root, self.entry, self.inputs,
                  self.conditions);
   }
 };

@@ -46,7 +46,7 @@ bool Siblings::is_being_made(const std::string& path, const FileStatus& status) 
   if (standing != GitStanding::untracked) {
     return standing == GitStanding::ignored;
   }
-  const Job* owner = context.neighbours.declared_owner(path);
+  const Job* owner = context.conflicts.declared_owner(path);
   return owner != nullptr && !context.makers.needs(scope_.index, owner->name);
 }
 

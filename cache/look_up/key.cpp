@@ -56,7 +56,7 @@ class KeyMaker {
   template <typename... Values>
   void add(std::string name, const Values&... values) {
     const std::string bytes = encode(job_.name, name, values...);
-    key_.names_root = key_.names_root || contains(bytes, context_.plan.root);
+    key_.contains_root = key_.contains_root || contains(bytes, context_.plan.root);
     key_.description.parts.push_back({std::move(name), sha256(bytes)});
   }
 
@@ -162,13 +162,13 @@ class KeyMaker {
 
   void add_files() {
     key_.inputs = scope_.scan_inputs(scope_.recall_inputs());
-    pretend_restores();
+    simulate_restores();
 
     key_.description.declared_files = identify(key_.inputs);
     scope_.remember_inputs(key_.inputs);
   }
 
-  void pretend_restores() {
+  void simulate_restores() {
     std::vector<FileSnapshot>& files = key_.inputs.files;
     for (const auto& [path, state] : context_.overlay) {
       if (state.kind == FileKind::folder || !scope_.rules.inputs.covers(path) || scope_.rules.ignore.covers(path)) {

@@ -10,7 +10,7 @@ struct DeclaredKey {
   Digest digest;
   Digest settings;  ///< The same, less the files and what its needs produced.
   Scan inputs;
-  bool names_root = false;  ///< The command or a variable spells out this workspace's path.
+  bool contains_root = false;  ///< The command or a variable spells out this workspace's path.
 
   /// In a dry run, a need that would execute, so that nobody knows what it will produce.
   std::optional<std::string> unknown_need;

@@ -4,7 +4,6 @@
 
 #include "cache/look_up/conditions.hpp"
 #include "cache/look_up/section_check.hpp"
-#include "cache/record/manifest_draft.hpp"
 #include "cache/rules/time_order.hpp"
 #include "support/text.hpp"
 

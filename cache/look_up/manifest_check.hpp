@@ -3,7 +3,7 @@
 
 #include "cache/footprint/footprint.hpp"
 #include "cache/job_scope.hpp"
-#include "cache/look_up/differences.hpp"
+#include "cache/rules/differences.hpp"
 
 namespace assay {
 

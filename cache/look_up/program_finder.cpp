@@ -58,7 +58,7 @@ std::vector<Fact> ProgramFinder::repeat(const Disk& disk, const std::string& tex
 
       const bool was_temporary = found.size() < search.found.size() && search.found[found.size()].path.empty();
       const bool is_temporary = was_temporary && places_.zone_of(path) == Zone::temporary;
-      found.push_back(is_temporary ? Fact{{}, disk.look(path, status).state} : Fact{places_.spell_fixed(path)});
+      found.push_back(is_temporary ? Fact{{}, disk.look(path, status).state} : Fact{places_.fixed_portable_path(path)});
       paths.push_back(path);
     }
     return found;

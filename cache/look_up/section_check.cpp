@@ -19,7 +19,7 @@ std::string stamps_memo_name(const JobScope& scope, const Digest& id, const Sect
   return name.take();
 }
 
-void pretend_entries(const DryRunOverlay& overlay, const std::string& folder, std::vector<FolderEntry>& entries) {
+void simulate_entries(const DryRunOverlay& overlay, const std::string& folder, std::vector<FolderEntry>& entries) {
   for (auto at = overlay.lower_bound(folder); at != overlay.end() && at->first.starts_with(folder); ++at) {
     if (parent_path(at->first) != folder) {
       continue;
@@ -103,8 +103,8 @@ class SectionCheck {
     if (fact.path.starts_with(upwards_mark)) {
       return check_upwards(fact);
     }
-    if (const auto pretended = scope_.context.overlay.find(fact.path); pretended != scope_.context.overlay.end()) {
-      return compare(fact, pretended->second);
+    if (const auto simulateed = scope_.context.overlay.find(fact.path); simulateed != scope_.context.overlay.end()) {
+      return compare(fact, simulateed->second);
     }
     if (status.is_below_file && fact.state.kind == FileKind::missing) {
       note(fmt::format("a file is in the way of {}", shown_path(fact.path)));
@@ -193,7 +193,7 @@ ListingVerdict check_listing(const JobView& view, const Listing& listing, const 
   const Stamp stamp = lasting_stamp(status, wall_clock_ns());
   std::vector<FolderEntry> entries =
       status.kind == FileKind::folder ? scope.disk.list(listing.path) : std::vector<FolderEntry>();
-  pretend_entries(scope.context.overlay, listing.path, entries);
+  simulate_entries(scope.context.overlay, listing.path, entries);
 
   std::erase_if(entries,
                 [&](const FolderEntry& entry) { return std::ranges::binary_search(listing.except, entry.name); });

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cache/footprint/siblings.hpp"
-#include "cache/look_up/differences.hpp"
+#include "cache/rules/differences.hpp"
 
 namespace assay {
 

@@ -99,7 +99,7 @@ class OutputKeeper {
   }
 
   /// Reads the file through `tap`, and makes sure that this was the file whose status we have.
-  void read(FileSnapshot& file, const Disk::Tap& tap) {
+  void read(FileSnapshot& file, const Tap& tap) {
     std::uint64_t size = 0;
     std::vector<TextSearch> searches{TextSearch(terms_.sought)};
     for (const Secret& secret : terms_.secrets) {

@@ -183,8 +183,8 @@ std::vector<MadeFile> carry_out(const JobScope& scope, const Footprint& footprin
               traits.owner = Owner::job;
             }
             if (traits.owner != Owner::user) {
-              const bool names_root = !entry.manifest.bound_root.empty();
-              made.push_back({{output->path, output->state, plan.present[at].stamp, names_root}, traits});
+              const bool contains_root = !entry.manifest.bound_root.empty();
+              made.push_back({{output->path, output->state, plan.present[at].stamp, contains_root}, traits});
             }
           });
   return made;

@@ -3,7 +3,7 @@
 
 #include "cache/footprint/footprint.hpp"
 #include "cache/job_scope.hpp"
-#include "cache/look_up/differences.hpp"
+#include "cache/rules/differences.hpp"
 
 namespace assay {
 
@@ -29,7 +29,7 @@ std::vector<MadeFile> carry_out(const JobScope& scope, const Footprint& footprin
                                 RestorePlan plan);
 
 /// For a dry run: notes what `carry_out` would do.
-void pretend(DryRunOverlay& overlay, const Entry& entry, const RestorePlan& plan);
+void simulate(DryRunOverlay& overlay, const Entry& entry, const RestorePlan& plan);
 
 /// Removes sorted paths, each only if it is as it was seen. What a tool reads goes first, since it may vouch for the
 /// rest.

@@ -142,7 +142,7 @@ RestorePlan plan_restore(const JobScope& scope, const Footprint& footprint, cons
   return RestorePlanner(scope, footprint, entry).plan();
 }
 
-void pretend(DryRunOverlay& overlay, const Entry& entry, const RestorePlan& plan) {
+void simulate(DryRunOverlay& overlay, const Entry& entry, const RestorePlan& plan) {
   for (const MadeFile& file : plan.removals) {
     overlay[file.path] = {};
   }

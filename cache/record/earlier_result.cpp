@@ -7,17 +7,17 @@
 namespace assay {
 namespace {
 
-class Weighing {
+class EarlierInputCheck {
  public:
-  Weighing(const JobView& view, const Evidence& evidence, Inheritance& result) : view_(view), result_(result) {
+  EarlierInputCheck(const JobView& view, const Evidence& evidence, Inheritance& result) : view_(view), result_(result) {
     for (const Touch& touch : evidence.touches) {
-      for (const std::string& spelling : touch.spellings) {
-        touches_.emplace(spelling, &touch);
+      for (const std::string& portable_path : touch.portable_paths) {
+        touches_.emplace(portable_path, &touch);
       }
     }
   }
 
-  void weigh(const Digest& id, const Section& section) {
+  void add_section(const Digest& id, const Section& section) {
     const SectionVerdict verdict = check_section(view_, id, section);
     auto item = verdict.items.begin();
 
@@ -57,7 +57,7 @@ class Weighing {
 
 }  // namespace
 
-Inheritance weigh_earlier_result(const JobView& view, const Evidence& evidence, const Footprint& found,
+Inheritance check_earlier_result(const JobView& view, const Evidence& evidence, const Footprint& found,
                                  const std::optional<Entry>& entry, const Digest& settings) {
   const Basis& basis = found.basis;
   Inheritance result;
@@ -65,9 +65,9 @@ Inheritance weigh_earlier_result(const JobView& view, const Evidence& evidence, 
   const auto sections = sections_of_basis(view.scope.context.store, basis, entry);
   earlier.is_known = basis.is_known && sections;
 
-  Weighing weighing(view, evidence, result);
+  EarlierInputCheck check(view, evidence, result);
   for (const auto& [id, section] : sections.value_or(NamedSections())) {
-    weighing.weigh(id, section);
+    check.add_section(id, section);
   }
 
   for (const MadeFile& file : found.lost) {

@@ -13,7 +13,7 @@ struct Inheritance {
 };
 
 /// `entry` is where the basis is stored, if it still is. `view` has the footprint that this run leaves.
-Inheritance weigh_earlier_result(const JobView& view, const Evidence& evidence, const Footprint& found,
+Inheritance check_earlier_result(const JobView& view, const Evidence& evidence, const Footprint& found,
                                  const std::optional<Entry>& entry, const Digest& settings);
 
 }  // namespace assay

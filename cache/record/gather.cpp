@@ -74,13 +74,14 @@ class Gatherer {
     const bool is_folder_or_missing = access.before.kind == FileKind::folder || !access.before.exists();
     const bool is_there_anyway = is_folder_or_missing && !access.listing && !from_root &&
                                  (places_.is_given_folder(access.path) || places_.is_way_to_tool_state(access.path));
-    if (touch.zone == Zone::exempt || is_there_anyway || scope_.ignores(access.path)) {
+    if (touch.zone == Zone::exempt || is_there_anyway || scope_.excludes(access.path)) {
       return std::nullopt;
     }
 
     touch.now.path = from_root.value_or(access.path);
-    touch.fixed_spelling = places_.spell_fixed(access.path);
-    touch.spellings = from_root ? std::vector{touch.now.path} : places_.spell(access.path, approach_to(access));
+    touch.fixed_portable_path = places_.fixed_portable_path(access.path);
+    touch.portable_paths =
+        from_root ? std::vector{touch.now.path} : places_.portable_paths(access.path, approach_to(access));
     return touch;
   }
 
@@ -286,7 +287,7 @@ Evidence gather_evidence(const JobScope& scope, std::vector<Access> accesses, co
   return Gatherer(scope, std::move(accesses), found).gather();
 }
 
-void read_log(const BlobStore& blobs, const StoredLog& log, const Disk::Tap& tap) {
+void read_log(const BlobStore& blobs, const StoredLog& log, const Tap& tap) {
   LogReader reader(blobs.locate(log));
   while (const auto frame = reader.next()) {
     tap(frame->bytes);
@@ -295,13 +296,13 @@ void read_log(const BlobStore& blobs, const StoredLog& log, const Disk::Tap& tap
 
 void discount_crawl_of(const JobScope& scope, Evidence& evidence, const std::optional<StoredLog>& log) {
   const PathSet siblings = find_siblings(scope, evidence);
-  const PathSet names = names_at_stake(evidence, siblings);
+  const PathSet names = names_to_look_for(evidence, siblings);
   if (names.empty() || !log) {
     return;
   }
 
   FileNameSearch search(names);
-  const Disk::Tap feed = [&](std::string_view bytes) { search.feed(bytes); };
+  const Tap feed = [&](std::string_view bytes) { search.feed(bytes); };
   read_log(scope.context.store.blobs(), *log, feed);
   search.end_text();
 

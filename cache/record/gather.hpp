@@ -21,6 +21,6 @@ void add_unseen_changes(std::vector<Access>& accesses, const JobScope& scope, co
                         const Footprint& found);
 
 /// Shows the log's bytes to `tap`.
-void read_log(const BlobStore& blobs, const StoredLog& log, const Disk::Tap& tap);
+void read_log(const BlobStore& blobs, const StoredLog& log, const Tap& tap);
 
 }  // namespace assay

@@ -28,10 +28,6 @@ void move_sorted(std::vector<std::pair<Item, Stamp>>& stamped, std::vector<Item>
 
 }  // namespace
 
-bool may_be_shared(std::string_view path) {
-  return has_part(path, "node_modules");
-}
-
 void ManifestDraft::add(Fact fact, Stamp stamp) {
   Part* part = &own_;
   if (!is_in_workspace(fact.path)) {

@@ -40,7 +40,4 @@ class ManifestDraft {
   Part packages_;   ///< In a `node_modules` that is not the job's own.
 };
 
-/// Whether a change at this path in the workspace can concern a section that jobs share.
-bool may_be_shared(std::string_view path);
-
 }  // namespace assay

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "cache/look_up/conditions.hpp"
-#include "cache/outputs/emptying.hpp"
 #include "cache/outputs/keep.hpp"
 #include "cache/record/declared_inputs.hpp"
+#include "cache/record/emptying.hpp"
 #include "cache/record/gather.hpp"
 #include "cache/rules/time_order.hpp"
 #include "cache/rules/words.hpp"
@@ -70,7 +70,7 @@ Recording::Recording(const JobScope& scope, const AttemptStart& start, Execution
       start_(start),
       is_complete_(is_fully_observed(execution) || !scope.rules.observe),
       evidence_(gather_evidence(scope, accesses_of(scope, start, execution), start.footprint)) {
-  scope.context.neighbours.note_end(scope.index, evidence_);
+  scope.context.conflicts.note_end(scope.index, evidence_);
   find_names();
 
   // The inputs of a run that failed matter only to one that builds on its files.
@@ -138,7 +138,7 @@ void Recording::inherit(Reliance reliance) {
   }
 
   const Footprint& found = start_.footprint;
-  Inheritance inheritance = weigh_earlier_result({scope_, left_, {}}, evidence_, found, start_.earlier,
+  Inheritance inheritance = check_earlier_result({scope_, left_, {}}, evidence_, found, start_.earlier,
                                                  settings_of(start_.key, conditions_.variables));
   lineage_ = lineage_of(evidence_, roles_, reliance, inheritance.earlier);
   if (lineage_ == Lineage::clean) {
@@ -152,7 +152,7 @@ void Recording::inherit(Reliance reliance) {
   }
 
   draft_inputs(inheritance.inputs);
-  names_root_ = found.basis.names_root;
+  contains_root_ = found.basis.contains_root;
   conditions_.path_text = earlier.path_text ? std::optional(search_path_digest(scope_)) : conditions_.path_text;
   for (ProgramSearch& search : inheritance.searches) {
     if (std::ranges::find(conditions_.searches, search.name, &ProgramSearch::name) == conditions_.searches.end()) {
@@ -170,7 +170,7 @@ void Recording::confirm_listing(Stamped<Listing>& listing) {
   const ListingVerdict verdict = check_listing({scope_, left_, itself}, here, scope_.disk.status(touch.path()));
   if (!verdict.changes.empty()) {
     if (touch.in_workspace()) {
-      scope_.context.neighbours.note_reads(scope_.index, {verdict.changes.front().first});
+      scope_.context.conflicts.note_reads(scope_.index, {verdict.changes.front().first});
     }
     throw Refused(Refusal::input_changed, "it lists {}, and {} while it ran", touch.shown(),
                   verdict.changes.front().second);
@@ -180,7 +180,8 @@ void Recording::confirm_listing(Stamped<Listing>& listing) {
 
 void Recording::draft_inputs(const Inputs& inputs) {
   for (const auto& [fact, stamp, touch] : inputs.facts) {
-    names_root_ = names_root_ || (touch != nullptr && touch->now.names_root && fact.state.kind != FileKind::missing);
+    contains_root_ =
+        contains_root_ || (touch != nullptr && touch->now.contains_root && fact.state.kind != FileKind::missing);
     if (lists_declared_inputs_ || find_by_path(start_.key.inputs.files, fact.path) == nullptr) {
       draft_->add(fact, stamp);
     }
@@ -210,11 +211,11 @@ PendingResult Recording::make_result(const Execution& execution, const StoredLog
       .ran_at = timestamp_now(), .is_exact = lineage_ == Lineage::exact, .may_empty = !roles_.has_foreign_notes});
   keep_outputs_in(entry, log);
 
-  names_root_ =
-      names_root_ || start_.key.names_root || std::ranges::any_of(start_.key.inputs.files, &FileSnapshot::names_root);
+  contains_root_ = contains_root_ || start_.key.contains_root ||
+                   std::ranges::any_of(start_.key.inputs.files, &FileSnapshot::contains_root);
   entry.manifest.times = find_time_order(evidence_, lineage_ == Lineage::exact);
-  entry.manifest.bound_root = names_root_ ? scope_.context.plan.root : "";
-  entry.details->log_root = execution.log_names_root ? scope_.context.plan.root : "";
+  entry.manifest.bound_root = contains_root_ ? scope_.context.plan.root : "";
+  entry.details->log_root = execution.log_contains_root ? scope_.context.plan.root : "";
   entry.manifest.for_terminal = execution.log_is_for_terminal;
 
   // What reached the job counts, even if nothing names it any more.
@@ -250,7 +251,7 @@ void Recording::keep_outputs_in(Entry& entry, const StoredLog& log) {
 
   entry.outputs = std::move(kept.outputs);
   entry.blobs = std::move(kept.blobs);
-  names_root_ = names_root_ || std::ranges::any_of(outputs, &FileSnapshot::names_root);
+  contains_root_ = contains_root_ || std::ranges::any_of(outputs, &FileSnapshot::contains_root);
 }
 
 std::vector<MadeFile> Recording::made_files() const {
@@ -294,7 +295,7 @@ Footprint Recording::footprint(const std::optional<Digest>& entry) {
   basis = {.settings = settings_of(start_.key, conditions_.variables),
            .is_known = draft_ && lists_declared_inputs_,
            .is_sound = lineage_ != Lineage::exact,
-           .names_root = names_root_,
+           .contains_root = contains_root_,
            .entry = entry};
   if (!entry) {
     basis.inputs = basis.is_known && !footprint.files.empty() ? draft_->whole() : Section();

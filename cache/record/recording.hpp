@@ -60,7 +60,7 @@ class Recording {
   std::optional<ManifestDraft> draft_;  ///< Absent if its inputs are not known.
   std::exception_ptr trouble_;          ///< Why not.
   bool lists_declared_inputs_ = true;
-  bool names_root_ = false;
+  bool contains_root_ = false;
 };
 
 /// The key covers the declared inputs. A manifest has them too only if a later run may build on these files, and so has

@@ -70,7 +70,7 @@ bool is_deliberate(const Touch& touch) {
   return access.written || access.asked_for || access.listed_on_purpose || was_read || touch.maker == Maker::job;
 }
 
-PathSet names_at_stake(const Evidence& evidence, const PathSet& siblings) {
+PathSet names_to_look_for(const Evidence& evidence, const PathSet& siblings) {
   PathSet names;
   for (const std::string& path : siblings) {
     names.emplace(file_name(path));

@@ -15,7 +15,7 @@ using PathSet = std::set<std::string, std::less<>>;
 bool is_deliberate(const Touch& touch);
 
 /// The names whose presence in the log or an output would make them count. `siblings` holds absolute paths.
-PathSet names_at_stake(const Evidence& evidence, const PathSet& siblings);
+PathSet names_to_look_for(const Evidence& evidence, const PathSet& siblings);
 
 /// Takes the touches and the listed names out that do not count. `mentioned` is those of the names that were found.
 void discount_crawl(Evidence& evidence, const PathSet& siblings, const PathSet& mentioned);

@@ -42,7 +42,7 @@ std::string Evidence::advice_to_list(std::string_view list, const Touch& touch) 
     glob.append(letter == '\'' ? 2 : 1, letter);
   }
 
-  const bool is_fixed = touch.spellings.front().starts_with('/');
+  const bool is_fixed = touch.portable_paths.front().starts_with('/');
   return fmt::format("add `{}: ['{}']` to its cache", list, is_fixed ? glob : glob_seen_from(job_dir, glob));
 }
 

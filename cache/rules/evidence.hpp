@@ -5,7 +5,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "cache/disk/snapshot.hpp"
+#include "cache/rules/snapshot.hpp"
 #include "sandbox/observation.hpp"
 #include "sandbox/work_tree.hpp"
 
@@ -35,8 +35,8 @@ struct Touch {
 
   Access access;  ///< Nothing is set for an own file that the run left alone.
   Zone zone = Zone::workspace;
-  std::vector<std::string> spellings;  ///< Portable. Inside the workspace there is just one.
-  std::string fixed_spelling;          ///< The one that does not depend on how the job came there.
+  std::vector<std::string> portable_paths;  ///< Portable. Inside the workspace there is just one.
+  std::string fixed_portable_path;          ///< The one that does not depend on how the job came there.
   Effect effect = Effect::none;
   bool kept_mode = false;  ///< It was overwritten in place.
 
@@ -55,7 +55,7 @@ struct Touch {
 
   [[nodiscard]] bool in_workspace() const { return zone == Zone::workspace; }
 
-  [[nodiscard]] std::string shown() const { return shown_path(spellings.front()); }
+  [[nodiscard]] std::string shown() const { return shown_path(portable_paths.front()); }
 
   /// Absent if the job wrote it and its content was not seen in time.
   [[nodiscard]] std::optional<FileState> state_before() const;

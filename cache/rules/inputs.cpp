@@ -43,8 +43,8 @@ class InputFinder {
   }
 
   void add(const Touch& touch, Fact fact, Stamp stamp = no_stamp) {
-    for (const std::string& spelling : touch.spellings) {
-      fact.path = spelling;
+    for (const std::string& portable_path : touch.portable_paths) {
+      fact.path = portable_path;
       inputs_.facts.push_back({fact, stamp, &touch});
     }
   }
@@ -55,7 +55,7 @@ class InputFinder {
     } else if (judgement.role == FileRole::deleted) {
       add(touch, {});
     } else if (judgement.role == FileRole::litter && has_content(touch.now.status.kind)) {
-      inputs_.litter.push_back({touch.spellings.back(), touch.now.state, touch.access.appended});
+      inputs_.litter.push_back({touch.portable_paths.back(), touch.now.state, touch.access.appended});
     } else if (judgement.role == FileRole::kept && is_in_result(judgement, lineage_)) {
       refuse_if_moved(touch);
     }
@@ -148,8 +148,8 @@ class InputFinder {
       }
     }
 
-    for (const std::string& spelling : touch.spellings) {
-      listing.path = spelling;
+    for (const std::string& portable_path : touch.portable_paths) {
+      listing.path = portable_path;
       inputs_.listings.push_back({listing, no_stamp, &touch});
     }
   }

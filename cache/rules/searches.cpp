@@ -73,7 +73,7 @@ class SearchFinder {
       if (touch->access.before.exists()) {
         // A launcher makes such a folder anew each time.
         const bool is_temporary = touch->zone == Zone::temporary;
-        search.found.push_back(is_temporary ? Fact{{}, touch->now.state} : Fact{touch->fixed_spelling});
+        search.found.push_back(is_temporary ? Fact{{}, touch->now.state} : Fact{touch->fixed_portable_path});
         covered_.insert(misses.begin(), misses.end() - (is_temporary ? 0 : 1));
         misses.clear();
       }

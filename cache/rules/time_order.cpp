@@ -13,7 +13,7 @@ namespace {
 /// Installed tools have no path from the root, and their times are no build's concern.
 bool may_be_compared(const Touch& touch) {
   const bool is_file = touch.access.before.kind == FileKind::file || touch.now.status.kind == FileKind::file;
-  return is_file && !touch.spellings.back().starts_with('/') && !has_part(touch.path(), "node_modules") &&
+  return is_file && !touch.portable_paths.back().starts_with('/') && !has_part(touch.path(), "node_modules") &&
          !has_part(touch.path(), ".git");
 }
 
@@ -140,7 +140,7 @@ TimeOrder find_time_order(const Evidence& evidence, bool is_exact) {
   for (std::size_t at = 0; at < compared.size(); ++at) {
     const Touch& touch = touch_at(at);
     order.files.push_back(
-        {touch.spellings.back(), is_reused(touch, is_exact) || touch.effect == Touch::Effect::changed});
+        {touch.portable_paths.back(), is_reused(touch, is_exact) || touch.effect == Touch::Effect::changed});
   }
   order.found = time_order_of(order.files, [&](std::size_t at) { return touch_at(at).access.before; });
   order.left = time_order_of(order.files, [&](std::size_t at) { return touch_at(at).now.status; });

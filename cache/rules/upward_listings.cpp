@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cache/disk/snapshot.hpp"
+#include "cache/rules/snapshot.hpp"
 #include "jobs/tool_patterns.hpp"
 #include "support/paths.hpp"
 

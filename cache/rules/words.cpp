@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "cache/disk/snapshot.hpp"
+#include "cache/rules/snapshot.hpp"
 #include "jobs/tool_patterns.hpp"
 #include "support/paths.hpp"
 

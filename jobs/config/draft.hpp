@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "jobs/config/value.hpp"
 #include "jobs/job.hpp"
+#include "jobs/syntax/value.hpp"
 
 namespace assay {
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "jobs/config/sections.hpp"
 #include "jobs/job_names.hpp"
 #include "jobs/packages/scripts.hpp"
 #include "jobs/problems/matcher.hpp"
+#include "jobs/syntax/sections.hpp"
 #include "support/paths.hpp"
 
 namespace assay {

@@ -1,6 +1,6 @@
 // Reads a job's `problems`: built-in matchers by name, and users' own in VS Code's form.
-#include "jobs/config/sections.hpp"
 #include "jobs/problems/matcher.hpp"
+#include "jobs/syntax/sections.hpp"
 #include "support/error.hpp"
 
 namespace assay {

@@ -126,18 +126,18 @@ class ClaimIndex {
   }
 
   /// A claim of another job that covers `path`, or null.
-  [[nodiscard]] const OutputClaim* rival(const Draft* draft, std::string_view path) const {
+  [[nodiscard]] const OutputClaim* overlapping_claim(const Draft* draft, std::string_view path) const {
     const OutputClaim* found = nullptr;
     for (const std::size_t length : starts_.lengths) {
       if (found == nullptr && length <= path.size()) {
-        found = starts_.rival(path.substr(0, length), draft, path);
+        found = starts_.overlapping_claim(path.substr(0, length), draft, path);
       }
     }
 
     for (std::string_view above = path; !above.empty(); above = parent_path(above)) {
       for (const std::size_t length : ends_.lengths) {
         if (found == nullptr && length <= above.size()) {
-          found = ends_.rival(above.substr(above.size() - length), draft, path);
+          found = ends_.overlapping_claim(above.substr(above.size() - length), draft, path);
         }
       }
     }
@@ -161,7 +161,8 @@ class ClaimIndex {
 
     [[nodiscard]] std::size_t count(std::string_view text) const { return at(text).size(); }
 
-    [[nodiscard]] const OutputClaim* rival(std::string_view text, const Draft* draft, std::string_view path) const {
+    [[nodiscard]] const OutputClaim* overlapping_claim(std::string_view text, const Draft* draft,
+                                                       std::string_view path) const {
       for (const OutputClaim* claim : at(text)) {
         if (claim->draft != draft && claim->glob->covers(path) && claim->outputs->covers(path)) {
           return claim;
@@ -191,13 +192,14 @@ void check_outputs(const std::vector<Draft>& drafts, const Workspace& workspace)
   }
 
   for (const OutputClaim& claim : claims) {
-    const OutputClaim* rival = is_within("", claim.base) ? index.rival(claim.draft, claim.example) : nullptr;
-    if (rival == nullptr || !claim.outputs->covers(claim.example)) {
+    const OutputClaim* overlapping_claim =
+        is_within("", claim.base) ? index.overlapping_claim(claim.draft, claim.example) : nullptr;
+    if (overlapping_claim == nullptr || !claim.outputs->covers(claim.example)) {
       continue;
     }
 
     // The later of the two takes the blame, so that a pair is reported once.
-    const auto [earlier, later] = std::minmax({&claim, rival});
+    const auto [earlier, later] = std::minmax({&claim, overlapping_claim});
     later->reject(fmt::format("overlaps {} of {}", in_ticks(earlier->glob->text()), in_ticks(earlier->draft->name)),
                   fmt::format("each would remove the other's {}; separate them, or exclude it with `!`",
                               in_ticks(claim.example)));

@@ -1,6 +1,6 @@
 #include "jobs/config/schema.hpp"
 
-#include "jobs/config/keys.hpp"
+#include "jobs/syntax/keys.hpp"
 #include "support/json.hpp"
 
 namespace assay {

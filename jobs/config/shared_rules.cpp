@@ -1,6 +1,6 @@
 #include "jobs/config/shared_rules.hpp"
 
-#include "jobs/config/sections.hpp"
+#include "jobs/syntax/sections.hpp"
 #include "jobs/wildcards.hpp"
 
 namespace assay {

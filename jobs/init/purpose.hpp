@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "jobs/config/value.hpp"
+#include "jobs/syntax/value.hpp"
 
 namespace assay {
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "jobs/config/sections.hpp"
+#include "jobs/syntax/sections.hpp"
 #include "support/error.hpp"
 #include "support/file_status.hpp"
 #include "support/paths.hpp"
@@ -25,17 +25,18 @@ void collect_folders(const std::string& root, const Glob& glob, const std::strin
     return;
   }
 
-  for (const FolderEntry& entry : list_folder(join_path(root, folder))) {
-    const std::string path = join_path(folder, entry.name);
-    if (entry.name.starts_with('.') || entry.name == "node_modules") {
-      continue;
+  walk_tree(join_path(root, folder), [&](const std::string& absolute, FileKind kind) {
+    const std::string_view path = std::string_view(absolute).substr(root == "/" ? 1 : root.size() + 1);
+    const std::string_view name = file_name(path);
+    if (name.starts_with('.') || name == "node_modules" || (kind != FileKind::folder && kind != FileKind::link)) {
+      return false;
     }
-    if (entry.kind == FileKind::folder) {
-      collect_folders(root, glob, path, found);
-    } else if (entry.kind == FileKind::link && glob.matches(path) && status_of(join_path(root, path) + "/.").exists()) {
-      found.insert(path);
+
+    if (glob.matches(path) && (kind == FileKind::folder || status_of(absolute + "/.").exists())) {
+      found.emplace(path);
     }
-  }
+    return glob.may_match_below(path);
+  });
 }
 
 std::set<std::string> matching_folders(const std::string& root, const Value& list) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "jobs/config/value.hpp"
+#include "jobs/syntax/value.hpp"
 
 namespace assay {
 

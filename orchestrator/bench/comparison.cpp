@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "orchestrator/report/critical_path.hpp"
-#include "orchestrator/report/wording.hpp"
+#include "report/critical_path.hpp"
+#include "report/wording.hpp"
 
 namespace assay {
 namespace {

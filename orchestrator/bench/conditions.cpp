@@ -1,6 +1,6 @@
 #include "orchestrator/bench/conditions.hpp"
 
-#include "orchestrator/report/surroundings.hpp"
+#include "report/report_environment.hpp"
 #include "sandbox/git/git.hpp"
 #include "support/digest.hpp"
 #include "support/error.hpp"

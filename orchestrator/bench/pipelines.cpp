@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "orchestrator/executors.hpp"
 #include "orchestrator/run/workspace_run.hpp"
 #include "orchestrator/verify/verify.hpp"
 #include "sandbox/local_executor.hpp"
@@ -31,7 +32,7 @@ Pipeline run_pipeline(EventLoop& loop, const std::string& root, const Selection&
     const Workspace workspace = load_workspace(root);
     Trial trial{.plan = make_plan(workspace, selection)};
 
-    const std::unique_ptr<Executor> executor = make_local_executor(loop.context());
+    const std::shared_ptr<Executor> executor = open_executor({.plan = &trial.plan}, loop).executor;
     const CacheOptions cache{.folder = stores + "/builds"};
     trial.report = WorkspaceRun(loop, workspace, trial.plan, {.slots = slots}, cache, *executor, sink).run();
     return trial;

@@ -5,7 +5,7 @@
 
 #include "jobs/selection.hpp"
 #include "orchestrator/bench/trial.hpp"
-#include "orchestrator/schedule/event_loop.hpp"
+#include "sandbox/event_loop.hpp"
 
 namespace assay {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "orchestrator/report/log_tails.hpp"
-#include "orchestrator/report/surroundings.hpp"
-#include "orchestrator/report/wording.hpp"
+#include "report/log_tails.hpp"
+#include "report/report_environment.hpp"
+#include "report/wording.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

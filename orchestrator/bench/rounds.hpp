@@ -3,7 +3,7 @@
 
 #include "orchestrator/bench/disposable_stores.hpp"
 #include "orchestrator/bench/trial.hpp"
-#include "orchestrator/schedule/event_loop.hpp"
+#include "sandbox/event_loop.hpp"
 
 namespace assay {
 

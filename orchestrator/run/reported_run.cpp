@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "orchestrator/history/history_sink.hpp"
+#include "report/history_sink.hpp"
 
 namespace assay {
 namespace {

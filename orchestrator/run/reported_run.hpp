@@ -1,8 +1,8 @@
 // A run as the user sees it: on the terminal, in the reports that were asked for, and in the history.
 #pragma once
 
-#include "orchestrator/report/reporters.hpp"
 #include "orchestrator/run/workspace_run.hpp"
+#include "report/reporters.hpp"
 
 namespace assay {
 

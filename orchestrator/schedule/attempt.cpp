@@ -100,7 +100,7 @@ asio::awaitable<Execution> attempt(Run& run, Task& task, std::function<void(cons
   std::variant<Chunk, Exit> next = co_await task.process->next();
   while (const Chunk* chunk = std::get_if<Chunk>(&next)) {
     const JobOutput output{task.index, chunk->stream, chunk->bytes, clock.elapsed()};
-    const Courier::Errand keep = [&](EventSink& sink) { capture.take(output, sink); };
+    const EventThread::Call keep = [&](EventSink& sink) { capture.take(output, sink); };
     co_await run.with_sink(task, keep);
 
     if (on_output) {
@@ -113,12 +113,12 @@ asio::awaitable<Execution> attempt(Run& run, Task& task, std::function<void(cons
   Exit& exit = std::get<Exit>(next);
   execution.result = judge_exit(task, exit, deadline.passed());
   if (capture.holds_back()) {
-    const Courier::Errand keep_rest = [&](EventSink& sink) { capture.take_rest(clock.elapsed(), sink); };
+    const EventThread::Call keep_rest = [&](EventSink& sink) { capture.take_rest(clock.elapsed(), sink); };
     co_await run.with_sink(task, keep_rest);
   }
 
   if (!exit.cut_short.empty()) {
-    run.courier.send(warning_of_cut_files(run, task, exit.cut_short));
+    run.event_thread.send(warning_of_cut_files(run, task, exit.cut_short));
   }
 
   execution.lost = exit.lost;

@@ -60,7 +60,7 @@ void Capture::append_to_log(const Frame& frame, EventSink& sink) {
 
 void Capture::finish(Execution& execution) {
   execution.result.problems = problems_.finish();
-  execution.log_names_root = root_searches_[0].found() || root_searches_[1].found();
+  execution.log_contains_root = root_searches_[0].found() || root_searches_[1].found();
   execution.log_is_for_terminal = has_escapes_;
 
   try {

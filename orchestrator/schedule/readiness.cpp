@@ -74,7 +74,7 @@ asio::awaitable<void> Readiness::watch() {
 
   if (ready && !closing_) {
     task_.ready = true;
-    run_.courier.send(ServiceReady{task_.index});
+    run_.event_thread.send(ServiceReady{task_.index});
     for (const JobIndex user : task_.users) {
       run_.tasks[user].wakeup.notify();
     }

@@ -30,7 +30,7 @@ asio::awaitable<bool> replay_paced(Run& run, Task& task, Hit hit) {
     co_await wait_for_moment(task, clock, frame->at);
 
     const JobOutput output{task.index, frame->stream, frame->bytes, frame->at};
-    const Courier::Errand show = [&](EventSink& sink) { sink.on(output); };
+    const EventThread::Call show = [&](EventSink& sink) { sink.on(output); };
     co_await run.with_sink(task, show);
   }
 
@@ -42,7 +42,7 @@ asio::awaitable<bool> replay_paced(Run& run, Task& task, Hit hit) {
 
 asio::awaitable<bool> replay(Run& run, Task& task, Hit hit) {
   if (!hit.log_file.empty()) {
-    run.courier.send(JobLogFile{task.index, hit.log_file});
+    run.event_thread.send(JobLogFile{task.index, hit.log_file});
   }
 
   bool shown = true;
@@ -50,11 +50,10 @@ asio::awaitable<bool> replay(Run& run, Task& task, Hit hit) {
     shown = co_await replay_paced(run, task, std::move(hit));
   } else if (hit.log_file.empty()) {
     // A log in memory is short, so nobody has to wait for it.
-    run.courier.queue([&run, job = task.index, log = std::make_shared<LogReader>(std::move(hit.log))](EventSink& sink) {
-      show_whole_log(run, job, *log, sink);
-    });
+    run.event_thread.call_later([&run, job = task.index, log = std::make_shared<LogReader>(std::move(hit.log))](
+                                    EventSink& sink) { show_whole_log(run, job, *log, sink); });
   } else {
-    const Courier::Errand show = [&](EventSink& sink) { shown = show_whole_log(run, task.index, hit.log, sink); };
+    const EventThread::Call show = [&](EventSink& sink) { shown = show_whole_log(run, task.index, hit.log, sink); };
     co_await run.with_sink(task, show);
   }
   co_return shown;

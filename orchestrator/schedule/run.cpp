@@ -63,7 +63,7 @@ Run::Run(EventLoop& loop, const Plan& planned, RunOptions chosen, Executor& runn
                [this](JobIndex job) { tasks[job].wakeup.notify(); }),
       report{.results = std::vector<JobResult>(plan.jobs.size()), .dry_run = options.dry_run},
       unfinished(plan.jobs.size()),
-      courier(sink),
+      event_thread(sink),
       pool(pool_size(plan)) {
   for (JobIndex index = 0; index < plan.jobs.size(); ++index) {
     tasks.emplace_back(context, index, plan.jobs[index], cache.of(index)).may_be_restored =
@@ -101,11 +101,11 @@ asio::awaitable<void> Run::on_pool(Task& task, std::function<void()> work) {
   }
 }
 
-asio::awaitable<void> Run::with_sink(Task& task, Courier::Errand errand) {
+asio::awaitable<void> Run::with_sink(Task& task, EventThread::Call call) {
   bool done = false;
 
-  courier.hurry([&](EventSink& sink) {
-    errand(sink);
+  event_thread.call_now([&](EventSink& sink) {
+    call(sink);
     asio::post(context, [&] {
       done = true;
       task.wakeup.notify();
@@ -156,7 +156,7 @@ void Run::finish(Task& task, JobResult result) {
   task.finished = true;
   --unfinished;
   report.results[task.index] = result;
-  courier.send(JobFinished{task.index, std::move(result)});
+  event_thread.send(JobFinished{task.index, std::move(result)});
 
   release_dependents(task, met);
   if (options.fail_fast && is_failure(state)) {
@@ -200,7 +200,7 @@ void Run::cancel(const std::string& why) {
 
 void Run::pass_on_notices() {
   for (Notice& notice : cache.take_notices()) {
-    courier.send(std::move(notice));
+    event_thread.send(std::move(notice));
   }
 }
 

@@ -6,11 +6,11 @@
 
 #include <deque>
 
-#include "orchestrator/schedule/courier.hpp"
+#include "orchestrator/schedule/event_thread.hpp"
 #include "orchestrator/schedule/scheduler.hpp"
 #include "orchestrator/schedule/slots.hpp"
-#include "orchestrator/schedule/wakeup.hpp"
 #include "sandbox/executor.hpp"
+#include "sandbox/wakeup.hpp"
 
 namespace assay {
 
@@ -60,8 +60,8 @@ class Run {
   /// Awaits blocking work on the pool, and rethrows what it throws.
   asio::awaitable<void> on_pool(Task& task, std::function<void()> work);
 
-  /// Awaits an errand on the sink's thread.
-  asio::awaitable<void> with_sink(Task& task, Courier::Errand errand);
+  /// Awaits a call on the sink's thread.
+  asio::awaitable<void> with_sink(Task& task, EventThread::Call call);
 
   /// False if the run was cancelled first.
   static asio::awaitable<bool> acquire(Slots& from, Task& task);
@@ -95,7 +95,7 @@ class Run {
   std::atomic<bool> interrupted = false;  ///< By a signal. Read by replays on the sink's thread.
 
   // Last, so that their threads end before anything that they use.
-  Courier courier;
+  EventThread event_thread;
   asio::thread_pool pool;
 };
 

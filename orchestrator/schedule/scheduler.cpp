@@ -10,7 +10,7 @@ namespace assay {
 namespace {
 
 /// After a signal, a reader that takes nothing for this long no longer holds up the end of the run.
-constexpr Duration reader_patience = std::chrono::seconds(2);
+constexpr Duration reader_time_limit = std::chrono::seconds(2);
 
 /// Our own words about a job can quote a path or an error of its own.
 void mask_explanations(JobResult& result, const SecretMask& mask) {
@@ -55,8 +55,8 @@ struct Scheduler::State {
   }
 
   void watch_reader() {
-    run.courier.free_if_stuck();
-    reader_timer.expires_after(reader_patience);
+    run.event_thread.free_if_stuck();
+    reader_timer.expires_after(reader_time_limit);
     reader_timer.async_wait([this](const std::error_code& run_ended) {
       if (!run_ended) {
         watch_reader();
@@ -70,7 +70,7 @@ struct Scheduler::State {
 
   void publish_report() {
     bool published = false;
-    run.courier.hurry([&](EventSink& sink) {
+    run.event_thread.call_now([&](EventSink& sink) {
       sink.on(RunFinished{run.report});
       sink.flush();
       asio::post(run.context, [&] { published = true; });
@@ -92,7 +92,7 @@ Scheduler::~Scheduler() = default;
 
 RunReport Scheduler::run() {
   Run& run = state_->run;
-  run.courier.send(RunStarted{&run.plan, timestamp_now(), run.options.slots, run.estimates});
+  run.event_thread.send(RunStarted{&run.plan, timestamp_now(), run.options.slots, run.estimates});
   run.pass_on_notices();
 
   for (Task& task : run.tasks) {

@@ -6,7 +6,7 @@
 
 #include "cache/result_cache.hpp"
 #include "jobs/events.hpp"
-#include "orchestrator/schedule/event_loop.hpp"
+#include "sandbox/event_loop.hpp"
 #include "sandbox/executors/secret_mask.hpp"
 
 namespace assay {

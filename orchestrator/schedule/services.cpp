@@ -42,7 +42,7 @@ asio::awaitable<JobResult> serve(Run& run, Task& task, const Service& service,
 
   const Duration started = first_start.value_or(run.clock.elapsed());
   if (!first_start) {
-    run.courier.send(JobStarted{task.index, started, false});
+    run.event_thread.send(JobStarted{task.index, started, false});
   }
 
   Readiness readiness(run, task, service);
@@ -68,7 +68,7 @@ asio::awaitable<JobResult> serve(Run& run, Task& task, const Service& service,
   co_await run.on_pool(task, record);
 
   if (recorded.repeat && !task.ready && !task.stop) {
-    run.courier.send(JobRestarted{task.index, std::move(*recorded.repeat)});
+    run.event_thread.send(JobRestarted{task.index, std::move(*recorded.repeat)});
     result = co_await serve(run, task, service, started);
   }
   co_return result;

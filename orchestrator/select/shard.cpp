@@ -14,85 +14,85 @@ namespace assay {
 namespace {
 
 /// A job that no other needs, with every job that it needs directly or not. Groups are left out, as they cost nothing.
-using Errand = std::vector<JobIndex>;
+using Call = std::vector<JobIndex>;
 
 unsigned whole_number_or_zero(std::string_view digits) {
   return static_cast<unsigned>(whole_number(digits, UINT_MAX).value_or(0));
 }
 
-std::vector<Errand> errands_of(const Plan& plan) {
-  std::vector<Errand> errands;
-  std::vector<std::size_t> latest_errand(plan.jobs.size(), 0);  // Counting from 1.
+std::vector<Call> calls_of(const Plan& plan) {
+  std::vector<Call> calls;
+  std::vector<std::size_t> latest_call(plan.jobs.size(), 0);  // Counting from 1.
 
-  // Dependents come later in a plan, so a job that no errand has reached by its turn is an end.
+  // Dependents come later in a plan, so a job that no call has reached by its turn is an end.
   for (JobIndex end = plan.jobs.size(); end-- > 0;) {
-    if (plan.roles[end] == Role::left_out || plan.jobs[end].is_group() || latest_errand[end] != 0) {
+    if (plan.roles[end] == Role::left_out || plan.jobs[end].is_group() || latest_call[end] != 0) {
       continue;
     }
 
-    Errand& errand = errands.emplace_back(Errand{end});
-    for (std::size_t next = 0; next < errand.size(); ++next) {
-      for (const JobIndex need : plan.jobs[errand[next]].needs) {
-        if (latest_errand[need] != errands.size()) {
-          latest_errand[need] = errands.size();
-          errand.push_back(need);
+    Call& call = calls.emplace_back(Call{end});
+    for (std::size_t next = 0; next < call.size(); ++next) {
+      for (const JobIndex need : plan.jobs[call[next]].needs) {
+        if (latest_call[need] != calls.size()) {
+          latest_call[need] = calls.size();
+          call.push_back(need);
         }
       }
     }
-    std::erase_if(errand, [&](JobIndex job) { return plan.jobs[job].is_group(); });
+    std::erase_if(call, [&](JobIndex job) { return plan.jobs[job].is_group(); });
   }
-  return errands;
+  return calls;
 }
 
 /// Like words in a dictionary, each spelled with its most widely shared job first.
-void line_up(std::vector<Errand>& errands, std::size_t job_count) {
+void line_up(std::vector<Call>& calls, std::size_t job_count) {
   std::vector<std::size_t> sharers(job_count);
-  for (const Errand& errand : errands) {
-    std::ranges::for_each(errand, [&](JobIndex job) { ++sharers[job]; });
+  for (const Call& call : calls) {
+    std::ranges::for_each(call, [&](JobIndex job) { ++sharers[job]; });
   }
 
-  for (Errand& errand : errands) {
-    std::ranges::sort(errand, [&](JobIndex left, JobIndex right) {
+  for (Call& call : calls) {
+    std::ranges::sort(call, [&](JobIndex left, JobIndex right) {
       return std::pair(sharers[right], left) < std::pair(sharers[left], right);
     });
   }
-  std::ranges::sort(errands);
+  std::ranges::sort(calls);
 }
 
-/// The shard of each errand, if each is filled up to `capacity` jobs. Numbers beyond `count` mean that it is too small.
-std::vector<unsigned> cut_row(const std::vector<Errand>& errands, std::size_t job_count, unsigned count,
+/// The shard of each call, if each is filled up to `capacity` jobs. Numbers beyond `count` mean that it is too small.
+std::vector<unsigned> cut_row(const std::vector<Call>& calls, std::size_t job_count, unsigned count,
                               std::size_t capacity) {
   std::vector<unsigned> shards;
   std::vector<unsigned> latest_shard(job_count, 0);
   unsigned shard = 1;
   std::size_t load = 0;
 
-  for (const Errand& errand : errands) {
-    const auto added = static_cast<std::size_t>(
-        std::ranges::count_if(errand, [&](JobIndex job) { return latest_shard[job] != shard; }));
-    const bool would_leave_one_idle = shard + (errands.size() - shards.size()) <= count;
+  for (const Call& call : calls) {
+    const auto added =
+        static_cast<std::size_t>(std::ranges::count_if(call, [&](JobIndex job) { return latest_shard[job] != shard; }));
+    const bool would_leave_one_idle = shard + (calls.size() - shards.size()) <= count;
 
     if (load > 0 && (load + added > capacity || would_leave_one_idle)) {
       ++shard;
-      load = errand.size();
+      load = call.size();
     } else {
       load += added;
     }
-    std::ranges::for_each(errand, [&](JobIndex job) { latest_shard[job] = shard; });
+    std::ranges::for_each(call, [&](JobIndex job) { latest_shard[job] = shard; });
     shards.push_back(shard);
   }
   return shards;
 }
 
-std::vector<unsigned> cut_row_evenly(const std::vector<Errand>& errands, std::size_t job_count, unsigned count) {
+std::vector<unsigned> cut_row_evenly(const std::vector<Call>& calls, std::size_t job_count, unsigned count) {
   std::size_t too_small = 0;
   std::size_t enough = job_count;
 
-  while (!errands.empty() && too_small + 1 < enough) {
+  while (!calls.empty() && too_small + 1 < enough) {
     const std::size_t capacity = std::midpoint(too_small, enough);
-    (cut_row(errands, job_count, count, capacity).back() <= count ? enough : too_small) = capacity;
+    (cut_row(calls, job_count, count, capacity).back() <= count ? enough : too_small) = capacity;
   }
-  return cut_row(errands, job_count, count, enough);
+  return cut_row(calls, job_count, count, enough);
 }
 
 }  // namespace
@@ -109,14 +109,14 @@ Shard parse_shard(std::string_view text) {
 }
 
 void keep_shard(Plan& plan, Shard shard) {
-  std::vector<Errand> errands = errands_of(plan);
-  line_up(errands, plan.jobs.size());
-  const std::vector<unsigned> shards = cut_row_evenly(errands, plan.jobs.size(), shard.count);
+  std::vector<Call> calls = calls_of(plan);
+  line_up(calls, plan.jobs.size());
+  const std::vector<unsigned> shards = cut_row_evenly(calls, plan.jobs.size(), shard.count);
 
   std::vector<bool> wanted(plan.jobs.size());
-  for (std::size_t errand = 0; errand < errands.size(); ++errand) {
-    if (shards[errand] == shard.number) {
-      std::ranges::for_each(errands[errand], [&](JobIndex job) { wanted[job] = true; });
+  for (std::size_t call = 0; call < calls.size(); ++call) {
+    if (shards[call] == shard.number) {
+      std::ranges::for_each(calls[call], [&](JobIndex job) { wanted[job] = true; });
     }
   }
   narrow_plan(plan, wanted);

@@ -70,18 +70,18 @@ std::string profile_tool_output(const Arguments& tool, const Environment& enviro
 
 }  // namespace
 
-Digest toolchain_fingerprint(const CommittedChecks& checks, const Venue& venue, const std::string& scratch,
+Digest toolchain_fingerprint(const CommittedChecks& checks, const ExecutorSetup& setup, const std::string& scratch,
                              const RunStep& run) {
   const std::string& root = checks.plan.root;
   Sha256 digest;
-  digest.add(encode(checks.profile.executor, venue.platform, venue.toolchain));
+  digest.add(encode(checks.profile.executor, setup.platform, setup.toolchain));
 
-  if (venue.has_local_programs) {
-    digest.add(encode(named_program_digests(checks, venue.environment, scratch)));
-    digest.add(encode(node_version(venue.environment, root, run)));
+  if (setup.has_local_programs) {
+    digest.add(encode(named_program_digests(checks, setup.environment, scratch)));
+    digest.add(encode(node_version(setup.environment, root, run)));
   }
   for (const Arguments& tool : checks.profile.tools) {
-    const std::string output = profile_tool_output(tool, with_job_variables(venue.environment, {}, root), run);
+    const std::string output = profile_tool_output(tool, with_job_variables(setup.environment, {}, root), run);
     digest.add(encode(tool, without_scratch_path(output, scratch)));
   }
   return digest.finish();

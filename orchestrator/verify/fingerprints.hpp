@@ -6,13 +6,13 @@
 #include <string>
 
 #include "orchestrator/verify/committed_checks.hpp"
-#include "sandbox/executors/venue.hpp"
+#include "sandbox/executors/executor_setup.hpp"
 
 namespace assay {
 
-/// Covers the venue, the programs that the checks name, node and npm, and what the profile's tools print. `run` runs a
-/// command in the venue. Throws `UsageError` if a tool fails.
-Digest toolchain_fingerprint(const CommittedChecks& checks, const Venue& venue, const std::string& scratch,
+/// Covers the setup, the programs that the checks name, node and npm, and what the profile's tools print. `run` runs a
+/// command in the setup. Throws `UsageError` if a tool fails.
+Digest toolchain_fingerprint(const CommittedChecks& checks, const ExecutorSetup& setup, const std::string& scratch,
                              const RunStep& run);
 
 /// Covers every variable that a check is given. Values from outside the base environment go under the key, which is

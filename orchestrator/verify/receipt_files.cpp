@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "orchestrator/report/report_file.hpp"
+#include "report/report_file.hpp"
 #include "stores/verify/places.hpp"
 #include "support/error.hpp"
 #include "support/file_status.hpp"

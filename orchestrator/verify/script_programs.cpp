@@ -31,7 +31,7 @@ std::set<std::string> bare_script_programs(const Plan& plan) {
 
 }  // namespace
 
-Environment find_script_programs(const Plan& plan, const Venue& venue, const RunStep& run) {
+Environment find_script_programs(const Plan& plan, const ExecutorSetup& setup, const RunStep& run) {
   const std::set<std::string> names = bare_script_programs(plan);
   if (names.empty()) {
     return {};
@@ -39,7 +39,7 @@ Environment find_script_programs(const Plan& plan, const Venue& venue, const Run
 
   Arguments argv{"/bin/sh", "-c", program_search_script, "sh"};
   argv.insert(argv.end(), names.begin(), names.end());
-  const std::string answer = run(argv, venue.environment).out;
+  const std::string answer = run(argv, setup.environment).out;
   const std::vector<std::string_view> lines = split(answer, '\n');
 
   Environment paths;

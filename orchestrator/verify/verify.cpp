@@ -4,14 +4,14 @@
 #include <algorithm>
 
 #include "orchestrator/schedule/scheduler.hpp"
+#include "orchestrator/setup_steps.hpp"
 #include "orchestrator/verify/fingerprints.hpp"
 #include "orchestrator/verify/package_managers.hpp"
+#include "orchestrator/verify/profile_executor.hpp"
 #include "orchestrator/verify/receipt_files.hpp"
 #include "orchestrator/verify/result_reuse.hpp"
 #include "orchestrator/verify/run_downloads.hpp"
 #include "orchestrator/verify/script_programs.hpp"
-#include "orchestrator/verify/steps.hpp"
-#include "orchestrator/verify/venues.hpp"
 #include "sandbox/checkout/tracked_files.hpp"
 #include "sandbox/environment.hpp"
 #include "sandbox/executors/held_lease.hpp"
@@ -71,12 +71,13 @@ class Verifier {
     }
     const TrackedFiles tracked(checkout);
 
-    Venue venue = open_venue({&options_, &places_, &checks_, &checkout, &scratch, identity().repository}, loop_);
-    identify(checkout, venue, scratch.path());
+    ExecutorSetup setup =
+        open_profile_executor({&options_, &places_, &checks_, &checkout, &scratch, identity().repository}, loop_);
+    identify(checkout, setup, scratch.path());
     stop_if_interrupted(loop_);
 
     ResultReuse reuse(checks_.plan, scratch.path(), reuse_terms(checkout));
-    run_checks(std::move(venue), reuse, checkout, scratch);
+    run_checks(std::move(setup), reuse, checkout, scratch);
 
     confirm_input(tracked);
     if (receipt_.input == InputState::ready && loop_.signal() == 0) {
@@ -86,11 +87,11 @@ class Verifier {
     list_results(reuse);
   }
 
-  void identify(const Checkout& checkout, const Venue& venue, const std::string& scratch) {
+  void identify(const Checkout& checkout, const ExecutorSetup& setup, const std::string& scratch) {
     const RunStep run = [&](const Arguments& argv, const Environment& environment) {
-      ProgramResult result = step_runner(loop_, *venue.executor, checks_.plan.root)(argv, environment);
-      result.out = venue.mask.whole(result.out);
-      result.err = venue.mask.whole(result.err);
+      ProgramResult result = step_runner(loop_, *setup.executor, checks_.plan.root)(argv, environment);
+      result.out = setup.mask.whole(result.out);
+      result.err = setup.mask.whole(result.err);
       return result;
     };
     const auto key = [this] { return local_key(); };
@@ -98,11 +99,11 @@ class Verifier {
     Identity& identity = receipt_.identity;
     identity.tree = checkout.tree;
     identity.executor = checks_.profile.executor;
-    identity.platform = venue.platform;
+    identity.platform = setup.platform;
     identity.fingerprints = {.config = checks_.config.hex(),
                              .dependencies = dependency_fingerprint(checkout.entries).hex(),
-                             .toolchain = toolchain_fingerprint(checks_, venue, scratch, run).hex(),
-                             .environment = environment_fingerprint(checks_, venue.environment, scratch, key).hex()};
+                             .toolchain = toolchain_fingerprint(checks_, setup, scratch, run).hex(),
+                             .environment = environment_fingerprint(checks_, setup.environment, scratch, key).hex()};
   }
 
   /// If none can be kept, one for this run alone still hides what it has to.
@@ -132,28 +133,28 @@ class Verifier {
   }
 
   /// When it returns, no process or container of the run is left, and the download store is free.
-  void run_checks(Venue venue, ResultReuse& reuse, const Checkout& checkout, const ScratchFolder& scratch) {
+  void run_checks(ExecutorSetup setup, ResultReuse& reuse, const Checkout& checkout, const ScratchFolder& scratch) {
     std::optional<RunDownloads> downloads;
     if (options_.wants_download_store()) {
-      take_up(downloads.emplace(options_, places_, identity(), checkout, scratch.path()).store(), venue);
+      take_up(downloads.emplace(options_, places_, identity(), checkout, scratch.path()).store(), setup);
     }
 
     RunOptions run{
-        .slots = options_.slots, .fail_fast = options_.fail_fast, .terminal = options_.terminal, .mask = venue.mask};
+        .slots = options_.slots, .fail_fast = options_.fail_fast, .terminal = options_.terminal, .mask = setup.mask};
     run.environment = [&](const Job& job) {
       Environment variables =
-          with_script_programs(with_job_variables(venue.environment, job, checks_.plan.root), venue.script_programs);
+          with_script_programs(with_job_variables(setup.environment, job, checks_.plan.root), setup.script_programs);
       return downloads ? downloads->applied_to(std::move(variables)) : variables;
     };
 
-    const std::shared_ptr<Executor> executor = std::move(venue.executor);
+    const std::shared_ptr<Executor> executor = std::move(setup.executor);
     report_ = Scheduler(loop_, checks_.plan, std::move(run), *executor, reuse, sink_).run();
   }
 
-  void take_up(const DownloadStore& store, Venue& venue) {
+  void take_up(const DownloadStore& store, ExecutorSetup& setup) {
     receipt_.downloads = store.state;
     if (store.lease) {
-      venue.executor = with_lease_held(std::move(venue.executor), store.lease.get());
+      setup.executor = with_lease_held(std::move(setup.executor), store.lease.get());
     }
     if (!store.trouble.empty()) {
       tell({Severity::warning, store.trouble});

@@ -4,9 +4,9 @@
 #include <string>
 
 #include "jobs/events.hpp"
-#include "orchestrator/schedule/event_loop.hpp"
 #include "orchestrator/verify/options.hpp"
 #include "orchestrator/verify/receipt.hpp"
+#include "sandbox/event_loop.hpp"
 #include "stores/verify/places.hpp"
 
 namespace assay {

@@ -158,7 +158,7 @@ Changes Edits::take() {
     return affects_every_job(path) || file_name(path) == ".gitignore";
   };
   if (std::ranges::any_of(files_, moves_scope)) {
-    tree_.doubt_everything();
+    tree_.mark_all_dirty();
     look();
   }
 

@@ -76,7 +76,7 @@ void KeptService::start(Executor& executor, Launch launch) {
   asio::co_spawn(*context_, pump(shared_from_this()), asio::detached);
 }
 
-std::unique_ptr<Process> KeptService::lend() {
+std::unique_ptr<Process> KeptService::share_process() {
   return std::make_unique<Loan>(shared_from_this());
 }
 

@@ -8,10 +8,10 @@
 
 #include "jobs/problems/lines.hpp"
 #include "jobs/problems/scanner.hpp"
-#include "orchestrator/report/reporters.hpp"
-#include "orchestrator/schedule/wakeup.hpp"
+#include "report/reporters.hpp"
 #include "sandbox/executor.hpp"
 #include "sandbox/executors/secret_mask.hpp"
+#include "sandbox/wakeup.hpp"
 
 namespace assay {
 
@@ -22,7 +22,7 @@ class KeptService : public std::enable_shared_from_this<KeptService> {
   void start(Executor& executor, Launch launch);
 
   /// To the borrower, the process ends with status 0 as soon as it is told to.
-  std::unique_ptr<Process> lend();
+  std::unique_ptr<Process> share_process();
 
   void terminate();
   void kill();

@@ -110,7 +110,7 @@ std::unique_ptr<Process> KeptServices::start(Launch launch) {
     return executor_->start(std::move(launch));
   }
   if (kept != kept_.end()) {
-    return kept->second->lend();
+    return kept->second->share_process();
   }
 
   const auto service = std::make_shared<KeptService>(loop_->context(), job, *reports_, mask_);
@@ -118,7 +118,7 @@ std::unique_ptr<Process> KeptServices::start(Launch launch) {
   service->start(*executor_, std::move(launch));
   kept_.emplace(job.name, service);
   started_one_ = true;
-  return service->lend();
+  return service->share_process();
 }
 
 std::vector<std::string> KeptServices::stopped() const {

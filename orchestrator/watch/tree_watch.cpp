@@ -1,5 +1,7 @@
 #include "orchestrator/watch/tree_watch.hpp"
 
+#include <fcntl.h>
+
 #include <utility>
 
 #include "support/diagnostics.hpp"
@@ -8,9 +10,6 @@
 
 namespace assay {
 namespace {
-
-/// libuv hides an overflow of the kernel's queue, which holds 16,384 events by default. Only a flood can cause one.
-constexpr std::size_t hints_in_a_flood = 2000;
 
 /// A folder's own times move with its entries, which are compared by themselves.
 bool is_same_entry(const FileStatus& before, const FileStatus& after) {
@@ -27,28 +26,42 @@ TreeWatch::TreeWatch(asio::io_context& context, std::string root, FolderFilter f
       filter_(std::move(filter)),
       on_hint_(std::move(on_hint)),
       folders_{{"", {}}},
-      events_(context, root_, [this](const std::string& folder) { hint(folder); }) {}
-
-void TreeWatch::hint(const std::string& folder) {
-  doubted_.insert(folder);
-  ++hints_;
-  on_hint_();
+      readiness_(context, ::fcntl(events_.descriptor(), F_DUPFD_CLOEXEC, 0)) {
+  await_events();
 }
 
-void TreeWatch::doubt_everything() {
+void TreeWatch::await_events() {
+  readiness_.async_wait(asio::posix::descriptor_base::wait_read,
+                        [this, alive = std::weak_ptr(is_alive_)](const std::error_code& closed) {
+                          if (!closed && !alive.expired()) {
+                            await_events();
+                            take_events();
+                            on_hint_();
+                          }
+                        });
+}
+
+void TreeWatch::take_events() {
+  const FolderEvents events = events_.take_events();
+  for (const std::string& path : events.paths) {
+    dirty_.emplace(parent_path(path));
+  }
+  if (events.some_were_lost) {
+    mark_all_dirty();
+  }
+}
+
+void TreeWatch::mark_all_dirty() {
   for (const auto& [folder, entries] : folders_) {
-    doubted_.insert(folder);
+    dirty_.insert(folder);
   }
 }
 
 std::vector<PathChange> TreeWatch::take_changes() {
-  events_.drain();
-  if (std::exchange(hints_, 0) >= hints_in_a_flood) {
-    doubt_everything();
-  }
+  take_events();
 
   std::vector<PathChange> changes;
-  for (std::set<std::string> due = std::exchange(doubted_, {}); !due.empty();) {
+  for (std::set<std::string> due = std::exchange(dirty_, {}); !due.empty();) {
     std::vector<std::string> subfolders;
     for (const std::string& folder : std::exchange(due, {})) {
       const std::vector<std::string> found = rescan(folder, changes);
@@ -90,7 +103,7 @@ std::vector<std::string> TreeWatch::rescan(const std::string& folder, std::vecto
 
   // The watch comes before the look, so that nothing falls between them. It is renewed each time, since a folder that
   // was removed and made again may have its old inode number, and no watch.
-  events_.watch(folder);
+  events_.watch(join_path(root_, folder), folder);
   Entries before = std::exchange(known->second, read_entries(folder));
 
   std::vector<std::string> subfolders;

@@ -1,14 +1,16 @@
 // What has changed in a tree. File events say which folders to look at, and their stat data says what happened.
 #pragma once
 
-#include <cstddef>
+#include <asio/io_context.hpp>
+#include <asio/posix/stream_descriptor.hpp>
+
 #include <functional>
 #include <map>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "sandbox/file_events.hpp"
+#include "sandbox/folder_watch.hpp"
 #include "support/file_status.hpp"
 
 namespace assay {
@@ -33,12 +35,13 @@ class TreeWatch {
   std::vector<PathChange> take_changes();
 
   /// Makes the next look cover every folder, and ask the filter again.
-  void doubt_everything();
+  void mark_all_dirty();
 
  private:
   using Entries = std::map<std::string, FileStatus>;
 
-  void hint(const std::string& folder);
+  void await_events();
+  void take_events();
   [[nodiscard]] Entries read_entries(const std::string& folder) const;
 
   /// Returns its subfolders.
@@ -49,9 +52,10 @@ class TreeWatch {
   FolderFilter filter_;
   std::function<void()> on_hint_;
   std::map<std::string, Entries> folders_;
-  std::set<std::string> doubted_{""};
-  std::size_t hints_ = 0;
-  FileEvents events_;
+  std::set<std::string> dirty_{""};
+  FolderWatch events_;
+  asio::posix::stream_descriptor readiness_;
+  std::shared_ptr<bool> is_alive_ = std::make_shared<bool>(true);  ///< A handler may already be queued when this goes.
 };
 
 }  // namespace assay

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "sandbox/content_digest.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 #include "support/paths.hpp"
@@ -10,13 +11,6 @@ namespace assay {
 namespace {
 
 constexpr std::size_t tracked_files_grain = 256;
-
-Digest tracked_content(const std::string& path, FileKind kind) {
-  if (kind == FileKind::link) {
-    return sha256(read_link(path));
-  }
-  return kind == FileKind::file ? sha256_of_file(path) : Digest{};
-}
 
 }  // namespace
 
@@ -27,7 +21,7 @@ TrackedFiles::TrackedFiles(const Checkout& checkout) : checkout_(&checkout), not
     for (std::size_t index = begin; index < end; ++index) {
       const std::string path = join_path(checkout.top, checkout.entries[index].path);
       const FileStatus status = status_of(path);
-      notes_[index] = {status, !status.is_fresh(now), tracked_content(path, status.kind)};
+      notes_[index] = {status, !status.is_fresh(now), content_digest(path, status)};
     }
   });
 }
@@ -45,7 +39,7 @@ bool TrackedFiles::is_unchanged(std::size_t index) const {
   }
 
   try {
-    return tracked_content(path, status.kind) == note.content;
+    return content_digest(path, status) == note.content;
   } catch (const Error&) {
     return false;
   }

@@ -57,15 +57,15 @@ const ActivatingTool* find_activating_tool(std::string_view name) {
 }
 
 /// Says whether any of them is there.
-bool note_pinning_files(const std::vector<std::string_view>& names, const std::string& root, Venue& venue) {
-  const std::size_t before = venue.toolchain.size();
+bool note_pinning_files(const std::vector<std::string_view>& names, const std::string& root, ExecutorSetup& setup) {
+  const std::size_t before = setup.toolchain.size();
   for (const std::string_view name : names) {
     const std::string path = join_path(root, name);
     if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {
-      venue.toolchain.push_back(fmt::format("{} {}", name, sha256_of_file(path).hex()));
+      setup.toolchain.push_back(fmt::format("{} {}", name, sha256_of_file(path).hex()));
     }
   }
-  return venue.toolchain.size() > before;
+  return setup.toolchain.size() > before;
 }
 
 std::string output_of_tool(const ActivatingTool& tool, const Arguments& argv, const Environment& environment,
@@ -106,7 +106,8 @@ bool is_activating_tool(std::string_view name) {
   return find_activating_tool(name) != nullptr;
 }
 
-Venue activate_environment(std::string_view tool_name, Venue local, const std::string& root, const RunStep& run) {
+ExecutorSetup activate_environment(std::string_view tool_name, ExecutorSetup local, const std::string& root,
+                                   const RunStep& run) {
   const ActivatingTool& tool = *find_activating_tool(tool_name);
   if (!note_pinning_files(tool.required, root, local)) {
     throw UsageError("the executor {} needs a committed {}", tool.name, fmt::join(tool.required, " or "));

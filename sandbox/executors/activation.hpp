@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "sandbox/executors/venue.hpp"
+#include "sandbox/executors/executor_setup.hpp"
 
 namespace assay {
 
@@ -15,7 +15,8 @@ bool is_activating_tool(std::string_view name);
 
 /// `local` with the environment that is committed in `root` activated. Throws `UsageError` if there is none, if the
 /// tool is not installed, or if it fails.
-Venue activate_environment(std::string_view tool, Venue local, const std::string& root, const RunStep& run);
+ExecutorSetup activate_environment(std::string_view tool, ExecutorSetup local, const std::string& root,
+                                   const RunStep& run);
 
 /// Whether the tool sets this variable for its own bookkeeping, to a value that may differ at each activation.
 bool is_activation_bookkeeping(std::string_view tool, std::string_view variable);

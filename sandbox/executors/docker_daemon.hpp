@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sandbox/executors/venue.hpp"
+#include "sandbox/executors/executor_setup.hpp"
 
 namespace assay {
 

@@ -32,7 +32,7 @@ std::string container_run_label(const std::string& scratch) {
 }
 
 /// Removes the run's containers when its standard input ends, which that does only if Assay dies.
-Program container_janitor(const DockerDaemon& daemon, const std::string& scratch) {
+Program container_cleaner(const DockerDaemon& daemon, const std::string& scratch) {
   constexpr const char* script = R"(exec >/dev/null 2>&1; read -r _
     "$@" rm --force --volumes $("$@" ps --all --quiet --filter "label=$0"))";
 
@@ -123,7 +123,7 @@ class DockerExecutor : public Executor {
         scratch_(plan.scratch),
         options_(container_options(daemon_, plan)),
         image_id_(std::move(image_id)),
-        janitor_(container_janitor(daemon_, scratch_)),
+        cleaner_(container_cleaner(daemon_, scratch_)),
         local_(std::move(local)) {}
 
   ~DockerExecutor() override {
@@ -153,7 +153,7 @@ class DockerExecutor : public Executor {
     arguments.insert(arguments.end(), launch.argv.begin() + 1, launch.argv.end());
     launch.argv = daemon_.command(arguments);
     launch.terminal = false;
-    launch.leases.push_back(janitor_.input());  // So that it waits until no client can start a container.
+    launch.leases.push_back(cleaner_.input());  // So that it waits until no client can start a container.
 
     Launch removal{.job = launch.job,
                    .argv = daemon_.command({"rm", "--force", "--volumes", name}),
@@ -167,7 +167,7 @@ class DockerExecutor : public Executor {
   std::string scratch_;
   Arguments options_;
   std::string image_id_;
-  Helper janitor_;
+  Helper cleaner_;
   std::shared_ptr<Executor> local_;
   unsigned started_ = 0;
 };
@@ -204,16 +204,16 @@ Arguments containers_of_runs(const DockerDaemon& daemon, const std::function<boo
 
 }  // namespace
 
-Venue docker_venue(DockerDaemon daemon, const ContainerPlan& plan, Venue local, const RunStep& run) {
+ExecutorSetup docker_setup(DockerDaemon daemon, const ContainerPlan& plan, ExecutorSetup local, const RunStep& run) {
   const DockerImage image = daemon.image(plan.image, run);
 
-  Venue venue{.environment = container_environment(std::move(local.environment), daemon, plan),
-              .platform = image.platform,
-              .toolchain = {"image " + image.id, "docker " + daemon.version()},
-              .has_local_programs = false};
-  venue.environment["PATH"] = image.path;
-  venue.executor = std::make_shared<DockerExecutor>(std::move(daemon), plan, image.id, std::move(local.executor));
-  return venue;
+  ExecutorSetup setup{.environment = container_environment(std::move(local.environment), daemon, plan),
+                      .platform = image.platform,
+                      .toolchain = {"image " + image.id, "docker " + daemon.version()},
+                      .has_local_programs = false};
+  setup.environment["PATH"] = image.path;
+  setup.executor = std::make_shared<DockerExecutor>(std::move(daemon), plan, image.id, std::move(local.executor));
+  return setup;
 }
 
 void remove_run_containers(const DockerDaemon& daemon, const std::function<bool(const std::string& scratch)>& is_over) {

@@ -1,8 +1,8 @@
 // Runs each command in a container of its own, on the daemon's network and with the checkout at its usual path.
 //
 // The local supervisor can only end the `docker` client, and a container outlives that. So each carries a label with
-// its run's folder, by which it is removed: when its command ends, when the run does, by a janitor if Assay is killed,
-// and by the next run if the janitor is killed too.
+// its run's folder, by which it is removed: when its command ends, when the run does, by a cleaner if Assay is killed,
+// and by the next run if the cleaner is killed too.
 #pragma once
 
 #include <functional>
@@ -22,7 +22,7 @@ struct ContainerPlan {
 };
 
 /// `local`, moved into containers.
-Venue docker_venue(DockerDaemon daemon, const ContainerPlan& plan, Venue local, const RunStep& run);
+ExecutorSetup docker_setup(DockerDaemon daemon, const ContainerPlan& plan, ExecutorSetup local, const RunStep& run);
 
 /// Removes the containers of this user's runs on this machine whose folder `is_over`. Nothing else is ever removed.
 void remove_run_containers(const DockerDaemon& daemon, const std::function<bool(const std::string& scratch)>& is_over);

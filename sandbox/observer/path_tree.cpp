@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <climits>
 
-#include "sandbox/work_tree.hpp"
+#include "sandbox/content_digest.hpp"
 #include "support/descriptor.hpp"
 #include "support/error.hpp"
 #include "support/paths.hpp"
@@ -16,32 +16,21 @@ bool has_content(const PathNode& node) {
   return !node.virtual_file && (kind == FileKind::file || kind == FileKind::link);
 }
 
-Digest hash_unless_given_up(const std::string& path, const GiveUp& give_up) {
-  constexpr std::size_t bytes_between_questions = 4 << 20;
-  const auto file = Descriptor::open(path, O_RDONLY | O_NONBLOCK);
-  Sha256 hash;
-  std::size_t unasked = 0;
-
-  read_pieces(file.get(), [&](std::string_view piece) {
-    hash.add(piece);
-    unasked += piece.size();
-    if (unasked >= bytes_between_questions) {
-      unasked = 0;
-      if (give_up()) {
-        throw Error("the job is being ended");
-      }
-    }
-  });
-  return hash.finish();
-}
-
 /// Absent if it cannot be read.
 std::optional<Digest> present_content(const PathNode& node, const GiveUp& give_up) {
-  try {
-    if (node.kind == FileKind::link) {
-      return sha256(node.target);
+  constexpr std::size_t bytes_between_questions = 4 << 20;
+  std::size_t unasked = 0;
+  const Tap ask = [&](std::string_view piece) {
+    const std::size_t total = unasked + piece.size();
+    unasked = total % bytes_between_questions;
+    if (total >= bytes_between_questions && give_up()) {
+      throw Error("the job is being ended");
     }
-    return is_git_index(node.path()) ? git_index_digest(node.path()) : hash_unless_given_up(node.path(), give_up);
+  };
+
+  try {
+    return node.kind == FileKind::link ? sha256(node.target)
+                                       : content_digest(node.path(), {.kind = FileKind::file}, ask);
   } catch (const Error&) {
     return std::nullopt;
   }

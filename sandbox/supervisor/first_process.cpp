@@ -113,8 +113,8 @@ bool FirstProcess::start_observed(Tracer& tracer) {
 
 void FirstProcess::await_report() {
   // We hold the other end too, so a process that is killed before it reports would leave us waiting.
-  const timeval patience{.tv_sec = 60};
-  ::setsockopt(link_.ours.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  const timeval time_limit{.tv_sec = 60};
+  ::setsockopt(link_.ours.get(), SOL_SOCKET, SO_RCVTIMEO, &time_limit, sizeof time_limit);
 
   const StartReport report = receive_start_report(link_.ours.get(), 0).value_or(StartReport{.error = ESRCH});
   if (report.error != 0) {

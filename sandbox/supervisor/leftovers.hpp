@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "sandbox/supervisor/family.hpp"
+#include "sandbox/supervisor/descendants.hpp"
 
 namespace assay {
 

@@ -1,4 +1,5 @@
-// Supervisors are forked from a nursery: this program, started again with `supervisor_argument` as its first argument.
+// Supervisors are forked from a fork server: this program, started again with `supervisor_argument` as its first
+// argument.
 #pragma once
 
 #include <string_view>

@@ -86,7 +86,7 @@ SocketPair SocketPair::open() {
 }
 
 /// Of the first message, as far as that is known.
-std::size_t Inbox::awaited_size() const {
+std::size_t MessageReader::awaited_size() const {
   std::uint32_t body_size = 0;
   if (end_ - begin_ >= message_header_size) {
     std::memcpy(&body_size, &buffer_[begin_], sizeof body_size);
@@ -94,7 +94,7 @@ std::size_t Inbox::awaited_size() const {
   return message_header_size + body_size;
 }
 
-bool Inbox::receive(int socket) {
+bool MessageReader::receive(int socket) {
   if (begin_ > 0) {
     std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
     end_ -= std::exchange(begin_, 0);
@@ -120,7 +120,7 @@ bool Inbox::receive(int socket) {
   return true;
 }
 
-std::optional<Message> Inbox::next() {
+std::optional<Message> MessageReader::next() {
   const std::size_t size = awaited_size();
   if (end_ - begin_ < size) {
     return std::nullopt;

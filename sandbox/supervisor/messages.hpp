@@ -1,4 +1,4 @@
-// What Assay, the nursery and the supervisors say to each other over Unix sockets.
+// What Assay, the fork server and the supervisors say to each other over Unix sockets.
 //
 // A message is the size of its body in four bytes, its kind in one, and the body. A supervisor takes one `start` at a
 // time and answers with any number of `out` and `err`, and one `exit`.
@@ -17,7 +17,7 @@
 namespace assay {
 
 enum class MessageKind : std::uint8_t {
-  adopt,  ///< To the nursery, with the socket for a new supervisor. The body says whether it will observe.
+  adopt,  ///< To the fork server, with the socket for a new supervisor. The body says whether it will observe.
   start,  ///< An `Order`, with the leases.
   terminate,
   kill,
@@ -69,7 +69,7 @@ struct SocketPair {
 };
 
 /// Puts messages together from what a socket delivers. Its buffer grows only as far as the largest message.
-class Inbox {
+class MessageReader {
  public:
   /// Takes what is there without waiting. Returns false once the other end has closed.
   bool receive(int socket);

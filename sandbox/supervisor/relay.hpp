@@ -8,7 +8,7 @@
 #include <optional>
 #include <string_view>
 
-#include "sandbox/supervisor/family.hpp"
+#include "sandbox/supervisor/descendants.hpp"
 #include "sandbox/supervisor/messages.hpp"
 #include "support/descriptor.hpp"
 

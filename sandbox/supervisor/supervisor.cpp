@@ -8,9 +8,9 @@
 #include <atomic>
 
 #include "sandbox/observer/tracer.hpp"
-#include "sandbox/supervisor/ending.hpp"
 #include "sandbox/supervisor/first_process.hpp"
 #include "sandbox/supervisor/relay.hpp"
+#include "sandbox/supervisor/shutdown.hpp"
 #include "support/encoding.hpp"
 
 namespace assay {
@@ -31,19 +31,19 @@ void poll_until(std::span<pollfd> sources, std::optional<Instant> first, std::op
 /// One job, from its start until no process of it is left.
 class Supervision {
  public:
-  Supervision(int socket, Inbox& inbox, const ChildEvents& children, const Order& order)
+  Supervision(int socket, MessageReader& reader, const ChildEvents& children, const Order& order)
       : socket_(socket),
-        inbox_(inbox),
+        reader_(reader),
         children_(children),
-        leases_(inbox.take_descriptors()),
+        leases_(reader.take_descriptors()),
         relay_(socket, order.terminal),
         tracer_(order.observe ? std::make_unique<Tracer>(order.root, [this] { return is_told_to_end(); }) : nullptr),
         first_(order, relay_.job_ends(), tracer_.get()),
-        ending_(first_.id()) {}
+        shutdown_(first_.id()) {}
 
   Exit run() {
     obey();
-    while (!all_gone_ && ending_.advance()) {
+    while (!all_gone_ && shutdown_.advance()) {
       await_events();
     }
 
@@ -53,7 +53,7 @@ class Supervision {
     return {.code = code_,
             .error = first_reaped_ ? first_.conclude() : std::string(),
             .observation = tracer_ ? std::optional(tracer_->finish()) : std::nullopt,
-            .cut_short = ending_.cut_short()};
+            .cut_short = shutdown_.cut_short()};
   }
 
   [[nodiscard]] bool all_gone() const { return all_gone_; }
@@ -69,7 +69,7 @@ class Supervision {
     const auto [out, err, room] = relay_.interests();
     std::array sources{pollfd{.fd = children_.descriptor(), .events = POLLIN},
                        pollfd{.fd = listening_ ? socket_ : -1, .events = POLLIN}, out, err, room};
-    poll_until(sources, more_to_reap_ ? Instant::clock::now() : ending_.deadline(), relay_.deadline());
+    poll_until(sources, more_to_reap_ ? Instant::clock::now() : shutdown_.deadline(), relay_.deadline());
 
     if (sources[0].revents != 0 || more_to_reap_) {
       children_.acknowledge();
@@ -77,23 +77,23 @@ class Supervision {
     }
     if (sources[1].revents != 0) {
       is_over_ = true;
-      listening_ = inbox_.receive(socket_);
+      listening_ = reader_.receive(socket_);
       obey();
     }
     relay_.advance(std::span(sources).last<3>());
 
     if (!listening_) {
-      ending_.kill();
+      shutdown_.kill();
     }
   }
 
   void obey() {
-    while (const auto message = inbox_.next()) {
+    while (const auto message = reader_.next()) {
       is_over_ = true;
       if (message->kind == MessageKind::terminate) {
-        ending_.terminate();
+        shutdown_.terminate();
       } else {
-        ending_.kill();
+        shutdown_.kill();
       }
     }
   }
@@ -113,20 +113,20 @@ class Supervision {
       }
       if (id == first_.id() && !WIFSTOPPED(status) && !std::exchange(first_reaped_, true)) {
         code_ = exit_code_of(status);
-        ending_.leader_was_reaped();
+        shutdown_.leader_was_reaped();
       }
     }
   }
 
   int socket_;
-  Inbox& inbox_;
+  MessageReader& reader_;
   const ChildEvents& children_;
   std::atomic<bool> is_over_ = false;  ///< The job has ended, or is to be ended.
   std::vector<Descriptor> leases_;
   Relay relay_;
   std::unique_ptr<Tracer> tracer_;
   FirstProcess first_;
-  Ending ending_;
+  Shutdown shutdown_;
 
   int code_ = 128 + SIGKILL;  ///< Stands if the first process cannot be ended.
   bool first_reaped_ = false;
@@ -136,9 +136,9 @@ class Supervision {
 };
 
 /// Absent once Assay has closed the socket. What was meant for a job that had already ended is dropped.
-std::optional<Order> await_order(int socket, Inbox& inbox) {
+std::optional<Order> await_order(int socket, MessageReader& reader) {
   for (;;) {
-    while (const auto message = inbox.next()) {
+    while (const auto message = reader.next()) {
       if (message->kind == MessageKind::start) {
         return decode<Order>(message->body);
       }
@@ -146,7 +146,7 @@ std::optional<Order> await_order(int socket, Inbox& inbox) {
 
     pollfd source{.fd = socket, .events = POLLIN};
     ::poll(&source, 1, -1);
-    if (!inbox.receive(socket)) {
+    if (!reader.receive(socket)) {
       return std::nullopt;
     }
   }
@@ -162,9 +162,9 @@ void send_last_exit(int socket, const Exit& exit) {
 int supervise(int socket) {
   try {
     const ChildEvents children;
-    Inbox inbox;
-    while (const auto order = await_order(socket, inbox)) {
-      Supervision job(socket, inbox, children, *order);
+    MessageReader reader;
+    while (const auto order = await_order(socket, reader)) {
+      Supervision job(socket, reader, children, *order);
       const Exit exit = job.run();
       if (!job.all_gone()) {
         send_last_exit(socket, exit);

@@ -32,18 +32,18 @@ bool is_stopped(pid_t process) {
 
 Claims::Claims(const std::string& root) : root_(Descriptor::open(root, O_RDONLY | O_DIRECTORY)) {}
 
-/// A folder takes only shared locks. So each run locks first and then looks for a rival: of two at once, both may step
+/// A folder takes only shared locks. So each run locks first and then looks for a other: of two at once, both may step
 /// back and try again, but never can both go on.
 std::optional<OtherRun> Claims::take(const std::string& job) const {
   const struct flock ours = lock_on(job, F_RDLCK);
-  struct flock rival = lock_on(job, F_WRLCK);
-  if (::fcntl(root_.get(), F_OFD_SETLK, &ours) != 0 || ::fcntl(root_.get(), F_OFD_GETLK, &rival) != 0 ||
-      rival.l_type == F_UNLCK) {
+  struct flock other = lock_on(job, F_WRLCK);
+  if (::fcntl(root_.get(), F_OFD_SETLK, &ours) != 0 || ::fcntl(root_.get(), F_OFD_GETLK, &other) != 0 ||
+      other.l_type == F_UNLCK) {
     return std::nullopt;
   }
 
   release(job);
-  const auto process = static_cast<pid_t>(rival.l_len);
+  const auto process = static_cast<pid_t>(other.l_len);
   return OtherRun{process, is_stopped(process)};
 }
 

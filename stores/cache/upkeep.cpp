@@ -8,7 +8,7 @@ namespace assay {
 namespace {
 
 /// Runs `change`, tidies up after it, and says what went.
-Upkeep look_after(CacheStore& store, Duration grace, const std::function<void()>& change) {
+Upkeep maintain(CacheStore& store, Duration grace, const std::function<void()>& change) {
   const tables::Totals before = store.totals();
   change();
   store.index().rebuild();
@@ -84,7 +84,7 @@ Upkeep prune_store(CacheStore& store, std::optional<Duration> unused_for) {
       ledger.limit_job(job, store.limits().max_entries);
     }
   };
-  return look_after(store, upkeep_grace, [&] { store.update(evict); });
+  return maintain(store, upkeep_grace, [&] { store.update(evict); });
 }
 
 Upkeep clear_store(CacheStore& store) {
@@ -93,13 +93,13 @@ Upkeep clear_store(CacheStore& store) {
     ledger.totals() = {.swept_at = timestamp_now()};
   };
 
-  Upkeep upkeep = look_after(store, Duration(), [&] { store.update(erase_everything); });
+  Upkeep upkeep = maintain(store, Duration(), [&] { store.update(erase_everything); });
   upkeep.stray_files = 0;  // They were no strays until just now.
   return upkeep;
 }
 
 Upkeep check_store(CacheStore& store) {
-  return look_after(store, upkeep_grace, [&] {
+  return maintain(store, upkeep_grace, [&] {
     store.index().rebuild();
     remove_damaged_entries(store);
     remove_damaged_logs(store);

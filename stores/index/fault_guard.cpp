@@ -6,11 +6,11 @@
 namespace assay {
 namespace {
 
-thread_local sigjmp_buf* current_landing = nullptr;
+thread_local sigjmp_buf* current_jump_target = nullptr;
 std::array<struct sigaction, NSIG> earlier_actions{};
 
 void on_fault(int signal, siginfo_t* info, void* /*context*/) {
-  if (current_landing != nullptr) {
+  if (current_jump_target != nullptr) {
     abandon_guarded_call();
   }
 
@@ -36,12 +36,12 @@ void install_fault_handlers() {
   }
 }
 
-sigjmp_buf*& fault_landing() {
-  return current_landing;
+sigjmp_buf*& fault_jump_target() {
+  return current_jump_target;
 }
 
 void abandon_guarded_call() {
-  siglongjmp(*current_landing, 1);
+  siglongjmp(*current_jump_target, 1);
 }
 
 }  // namespace assay

@@ -9,7 +9,7 @@ namespace assay {
 void install_fault_handlers();
 
 /// Where a fault on this thread returns to, if anywhere.
-sigjmp_buf*& fault_landing();
+sigjmp_buf*& fault_jump_target();
 
 /// Leaves the current guarded call as a fault would.
 [[noreturn]] void abandon_guarded_call();
@@ -17,15 +17,15 @@ sigjmp_buf*& fault_landing();
 /// False if `call` faulted. A fault skips destructors, so `call` must own nothing and hold no lock.
 template <typename Call>
 bool call_guarded(const Call& call) {
-  sigjmp_buf landing;
-  if (sigsetjmp(landing, 0) != 0) {
-    fault_landing() = nullptr;
+  sigjmp_buf jump_target;
+  if (sigsetjmp(jump_target, 0) != 0) {
+    fault_jump_target() = nullptr;
     return false;
   }
 
-  fault_landing() = &landing;
+  fault_jump_target() = &jump_target;
   call();
-  fault_landing() = nullptr;
+  fault_jump_target() = nullptr;
   return true;
 }
 

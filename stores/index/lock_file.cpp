@@ -15,7 +15,7 @@
 namespace assay {
 namespace {
 
-constexpr Duration lock_patience = std::chrono::seconds(3);
+constexpr Duration lock_time_limit = std::chrono::seconds(3);
 
 Checksum seal_for(const FileStatus& data) {
   static const std::string path = "/proc/sys/kernel/random/boot_id";
@@ -42,7 +42,7 @@ void LockFile::lock(int operation) {
     if (errno != EWOULDBLOCK && errno != EINTR) {
       throw_errno("cannot lock {}", path_);
     }
-    if (impatient_ || waiting.elapsed() > lock_patience) {
+    if (impatient_ || waiting.elapsed() > lock_time_limit) {
       impatient_ = true;
       throw Error("another process keeps {} locked", path_);
     }

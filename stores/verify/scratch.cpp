@@ -34,17 +34,15 @@ bool is_scratch_name(std::string_view name) {
 
 /// A checkout with its installed packages is many small files, so its branches go on all cores first.
 void remove_large_tree(const std::string& path) {
-  std::vector<std::string> branches{path};
+  std::vector<std::string> branches;
   try {
-    for (int depth = 0; depth < 3; ++depth) {
-      for (const std::string& folder : std::exchange(branches, {})) {
-        for (const FolderEntry& entry : list_folder(folder)) {
-          if (entry.kind == FileKind::folder) {
-            branches.push_back(join_path(folder, entry.name));
-          }
-        }
+    walk_tree(path, [&](const std::string& inner, FileKind kind) {
+      const bool is_deep = std::ranges::count(std::string_view(inner).substr(path.size()), '/') == 3;
+      if (is_deep && kind == FileKind::folder) {
+        branches.push_back(inner);
       }
-    }
+      return !is_deep;
+    });
 
     parallel_for(branches.size(), 8, [&](std::size_t begin, std::size_t end) {
       std::ranges::for_each(std::span(branches).subspan(begin, end - begin), remove_tree);

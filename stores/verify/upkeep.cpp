@@ -15,8 +15,8 @@ namespace {
 
 using ResultUpkeep = std::function<void(VerifiedResults&, VerifyUpkeep&)>;
 
-VerifyUpkeep tend_verify_stores(const VerifyPlaces& places, const DownloadLimits& limits, Timestamp now,
-                                const ResultUpkeep& tend_results) {
+VerifyUpkeep maintain_verify_stores(const VerifyPlaces& places, const DownloadLimits& limits, Timestamp now,
+                                    const ResultUpkeep& tend_results) {
   VerifyUpkeep upkeep{.leftovers = sweep_scratch_folders(places.temporary)};
 
   const auto tend = [&](const std::string& root, const std::function<void()>& work) {
@@ -41,12 +41,12 @@ VerifyUpkeep tend_verify_stores(const VerifyPlaces& places, const DownloadLimits
 }  // namespace
 
 VerifyUpkeep prune_verify_stores(const VerifyPlaces& places, Timestamp now) {
-  return tend_verify_stores(places, {}, now,
-                            [&](VerifiedResults& results, VerifyUpkeep& done) { done.results = results.trim(now); });
+  return maintain_verify_stores(
+      places, {}, now, [&](VerifiedResults& results, VerifyUpkeep& done) { done.results = results.trim(now); });
 }
 
 VerifyUpkeep check_verify_stores(const VerifyPlaces& places, Timestamp now) {
-  VerifyUpkeep upkeep = tend_verify_stores(places, {}, now, [&](VerifiedResults& results, VerifyUpkeep& done) {
+  VerifyUpkeep upkeep = maintain_verify_stores(places, {}, now, [&](VerifiedResults& results, VerifyUpkeep& done) {
     if (results.mend()) {
       done.notes.push_back(fmt::format("{} was damaged, and has been rebuilt", printable(places.results())));
     }
@@ -61,8 +61,8 @@ VerifyUpkeep check_verify_stores(const VerifyPlaces& places, Timestamp now) {
 }
 
 VerifyUpkeep clear_verify_stores(const VerifyPlaces& places) {
-  return tend_verify_stores(places, {.count = 0}, timestamp_now(),
-                            [](VerifiedResults& results, VerifyUpkeep& done) { done.results = results.clear(); });
+  return maintain_verify_stores(places, {.count = 0}, timestamp_now(),
+                                [](VerifiedResults& results, VerifyUpkeep& done) { done.results = results.clear(); });
 }
 
 }  // namespace assay

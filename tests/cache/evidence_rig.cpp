@@ -58,7 +58,7 @@ Touch touch_of(std::string_view text) {
   const std::vector<std::string_view> words = split(text.substr(path.size() + 1), ' ');
   const std::vector<std::string_view> kinds = split(words.front(), '>');
 
-  Touch touch{.spellings = {path}, .fixed_spelling = path, .in_last_result = true};
+  Touch touch{.portable_paths = {path}, .fixed_portable_path = path, .in_last_result = true};
   touch.zone = is_within("/tmp", path) ? Zone::temporary : Zone::outside;
   touch.zone = path.starts_with('/') ? touch.zone : Zone::workspace;
   touch.access = {.path = normal_path(join_path("/work", path)),

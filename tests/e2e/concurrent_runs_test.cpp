@@ -96,10 +96,10 @@ TEST_CASE("sixteen processes share one small cache while it is cleared and prune
     loops.push_back(
         project.spawn({"sh", "-c", until + run_loop, assay_binary(), std::to_string(number)}, {.folder = folder}));
   }
-  for (const char* chore : {"clear", "prune"}) {
+  for (const char* action : {"clear", "prune"}) {
     loops.push_back(project.spawn(
         {"sh", "-c", until + R"(; do n=$((n + 1)); "$0" cache $1 > /dev/null || exit 1; sleep 0.2; done; echo $n)",
-         assay_binary(), chore}));
+         assay_binary(), action}));
   }
 
   int rounds = 0;

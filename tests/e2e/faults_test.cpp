@@ -240,8 +240,8 @@ TEST_CASE("the cache of a newer version is left alone") {
   project.configure_build("true");
   project.warm_up();
 
-  for (const char* chore : {"prune", "check", "clear"}) {
-    project.assay({"cache", chore});
+  for (const char* action : {"prune", "check", "clear"}) {
+    project.assay({"cache", action});
   }
   CHECK(project.read(".assay/cache/builds/assay-2/index.mdb") == "from the future");
 }

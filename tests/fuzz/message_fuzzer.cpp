@@ -18,13 +18,13 @@ void fuzz(std::string_view input) {
   }
 
   const SocketPair sockets = SocketPair::open();
-  Inbox inbox;
+  MessageReader reader;
   std::string received;
   for (std::size_t start = 0; start < sent.size(); start += piece) {
     insist(send_bytes(sockets.theirs.get(), std::string_view(sent).substr(start, piece)));
-    insist(inbox.receive(sockets.ours.get()));
+    insist(reader.receive(sockets.ours.get()));
 
-    while (const std::optional<Message> message = inbox.next()) {
+    while (const std::optional<Message> message = reader.next()) {
       received += message_header(message->kind, message->body.size());
       received += message->body;
     }

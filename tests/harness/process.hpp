@@ -74,7 +74,7 @@ class Started {
   void await_output(std::string_view text) const;
 
   /// Waits for the exit, and fails the test unless the status is the one given.
-  Finished finish(int status = 0, std::chrono::seconds limit = patience);
+  Finished finish(int status = 0, std::chrono::seconds limit = time_limit);
 
  private:
   std::string description_;

@@ -42,7 +42,7 @@ struct With {
   Variables env;
   std::string folder = ".";
   std::string input;
-  std::chrono::seconds limit = patience;
+  std::chrono::seconds limit = time_limit;
 };
 
 /// Paths are relative to the workspace unless they are absolute.

@@ -13,10 +13,10 @@
 namespace assay::test {
 
 /// Only ever reached by a test that fails, so it can be generous to a busy machine.
-inline constexpr std::chrono::seconds patience{90};
+inline constexpr std::chrono::seconds time_limit{90};
 
 /// Throws "still waiting for WHAT" if the condition does not come true in time.
-void wait_until(std::string_view what, const std::function<bool()>& condition, std::chrono::seconds limit = patience);
+void wait_until(std::string_view what, const std::function<bool()>& condition, std::chrono::seconds limit = time_limit);
 
 /// A zombie is not alive.
 bool is_alive(pid_t process);

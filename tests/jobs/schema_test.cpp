@@ -1,7 +1,7 @@
 // The JSON Schema and the documentation agree with the reader.
 #include "jobs/config/schema.hpp"
 
-#include "jobs/config/keys.hpp"
+#include "jobs/syntax/keys.hpp"
 #include "support/json.hpp"
 #include "support/paths.hpp"
 #include "tests/harness/project.hpp"

@@ -89,7 +89,7 @@ Executed SandboxRig::await_end(Process& process) {
 
   context_->restart();
   while (!*result) {
-    if (context_->run_one_for(patience) == 0) {
+    if (context_->run_one_for(time_limit) == 0) {
       throw Error("still waiting for a command to end");
     }
   }

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "orchestrator/history/history_sink.hpp"
+#include "report/history_sink.hpp"
 #include "stores/history/recorded_run.hpp"
 #include "support/encoding.hpp"
 #include "support/file_status.hpp"

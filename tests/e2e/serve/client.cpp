@@ -30,7 +30,7 @@ std::vector<ServerEvent> ServerReply::events() const {
 
 ServerConnection::ServerConnection(std::uint16_t port) : socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   const sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  const timeval limit{.tv_sec = patience.count()};
+  const timeval limit{.tv_sec = time_limit.count()};
   if (::setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit) != 0 ||
       ::connect(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
     throw_errno("cannot connect to port {}", port);
@@ -46,7 +46,7 @@ void ServerConnection::send(std::string_view bytes) const {
 
 ServerReply ServerConnection::await(std::string_view text) {
   for (const Stopwatch waited; received_.find(text) == std::string::npos;) {
-    if (!receive() || waited.elapsed() > patience) {
+    if (!receive() || waited.elapsed() > time_limit) {
       throw Error("the server never sent '{}', only: {}", text, received_);
     }
   }
@@ -55,7 +55,7 @@ ServerReply ServerConnection::await(std::string_view text) {
 
 ServerReply ServerConnection::finish() {
   for (const Stopwatch waited; receive();) {
-    if (waited.elapsed() > patience) {
+    if (waited.elapsed() > time_limit) {
       throw Error("the server never ended its reply");
     }
   }

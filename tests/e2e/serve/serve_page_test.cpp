@@ -12,7 +12,7 @@ void visit_page(const Project& project, const std::string& visit) {
                     required_program("chromium"),
                     served.url(),
                     visit};
-  CHECK(project.spawn(words).finish(0, 3 * patience).out == "done\n");
+  CHECK(project.spawn(words).finish(0, 3 * time_limit).out == "done\n");
 }
 
 TEST_CASE("The page shows the badge on a fixture's second build alone") {

@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "orchestrator/serve/limits.hpp"
+#include "serve/limits.hpp"
 #include "tests/e2e/serve/server.hpp"
 
 namespace assay::test {

@@ -11,7 +11,7 @@ namespace assay::test {
 namespace {
 
 /// Go compiles its standard library in each empty home.
-constexpr std::chrono::seconds toolchain_patience{600};
+constexpr std::chrono::seconds toolchain_time_limit{600};
 
 constexpr std::string_view replace_in_zip = R"(
 import sys, zipfile
@@ -94,7 +94,7 @@ void Runner::enter(const std::string& folder) {
 }
 
 Finished Runner::shell(const std::string& command, int status) const {
-  return project_.spawn({"/bin/sh", "-c", command}, {.folder = root_}).finish(status, toolchain_patience);
+  return project_.spawn({"/bin/sh", "-c", command}, {.folder = root_}).finish(status, toolchain_time_limit);
 }
 
 Finished Runner::run(const std::string& arguments) const {

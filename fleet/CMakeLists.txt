@@ -1,0 +1,1 @@
+assay_room(fleet LINKS assay_cache)
