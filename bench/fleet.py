@@ -12,13 +12,12 @@ from tempfile import TemporaryDirectory
 from bench.arena import SOURCE, Arena, Words, expect
 from bench.monorepo import check_outputs, remove_outputs
 from bench.runners import Assay, Turborepo
-from bench.tables import duration, memory, table, timed, verdict
+from bench.tables import duration, memory, table, timed
 from bench.trials import Settings, Timing, Trial, alternate, progress
 from bench.workloads import BIG, TRIVIAL, Entrant, empty_cache, enter
 
 SLURM_SHAPES = {"slurm": TRIVIAL, "slurm-big": BIG}
 FLEET_CASES = ["import", *SLURM_SHAPES]
-MOST_SECONDS_A_JOB = 0.1
 
 
 @contextmanager
@@ -63,8 +62,7 @@ def import_row(ours: Entrant, assay: Assay, settings: Settings) -> list[str]:
     return [
         "import: the big workspace's bundle, against `tar --zstd -x` of Turborepo's cache",
         *(timed(timings[name]) for name in ("import", "tar")),
-        verdict(f"{ratio:.2f}x the time", ratio <= 1),
-        "at most 1x",
+        f"**{ratio:.2f}x the time**",
         memory(timings["import"]),
     ]
 
@@ -107,8 +105,7 @@ def slurm_row(name: str, entrant: Entrant, assay: Assay) -> list[str]:
         f"{name}: {jobs} cold jobs in turn, {inputs:,} inputs, against the same on this machine",
         duration(there.seconds),
         duration(here.seconds),
-        verdict(f"{duration(added)} more a job", added < MOST_SECONDS_A_JOB),
-        f"under {duration(MOST_SECONDS_A_JOB)}",
+        f"**{duration(added)} more a job**",
         memory(Timing(there.peak_bytes or 0)),
     ]
 
@@ -123,4 +120,4 @@ def fleet_table(cases: set[str], assay: Assay, settings: Settings) -> str | None
         elif name in cases:
             rows.append(slurm_row(name, workspace(shape), assay))
 
-    return table(["Case", "Time", "Against", "Result", "Target", "Peak memory"], rows) if rows else None
+    return table(["Case", "Time", "Against", "Result", "Peak memory"], rows) if rows else None

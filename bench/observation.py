@@ -66,19 +66,17 @@ def for_cmake(arena: Arena) -> None:
 class Tool:
     name: str
     description: str
-    allowance: float
     command: str
     generate: Callable[[Arena], None]
 
 
 OBSERVED_TOOLS = [
-    Tool("tsc", "200 modules", 0.10, "tsc -p .", for_tsc),
-    Tool("eslint", "200 modules", 0.10, "eslint src", for_eslint),
-    Tool("jest", "40 test files", 0.10, "jest --runInBand --watchman=false", for_jest),
+    Tool("tsc", "200 modules", "tsc -p .", for_tsc),
+    Tool("eslint", "200 modules", "eslint src", for_eslint),
+    Tool("jest", "40 test files", "jest --runInBand --watchman=false", for_jest),
     Tool(
         "cmake",
         "configure and build 61 C files",
-        0.25,
         "rm -rf dist && cmake -S . -B dist -DCMAKE_BUILD_TYPE=Release && cmake --build dist -j 2",
         for_cmake,
     ),

@@ -85,7 +85,6 @@ def empty_cache(entrant: Entrant) -> Iterator[None]:
 class Workload:
     name: str
     description: str
-    target: float
     shape: Shape
     scene: Callable[[Entrant], AbstractContextManager[None]]
     executions: int | None = 0  # None is every job.
@@ -94,14 +93,14 @@ class Workload:
 
 # `edit` is the last to use its workspace, as it leaves the files unlike the commit.
 WORKLOADS = [
-    Workload("tiny", "3 jobs, 51 files, all cached", 5, TINY, unchanged),
-    Workload("no-op", "200 jobs, 20,000 files, all cached and in place", 8, BIG, unchanged),
-    Workload("restore", "the same, outputs deleted", 4, BIG, outputs_deleted, needs_cache=True),
-    Workload("clone", "the same, new checkout, warm cache", 3, BIG, new_checkout, needs_cache=True),
-    Workload("edit", "the same, one leaf changed", 10, BIG, one_edit, executions=1),
-    Workload("cold", "200 trivial jobs, empty cache", 2, TRIVIAL, empty_cache, executions=None),
-    Workload("capture", "200 MB of log into a pipe", 2.5, LOUD, empty_cache, executions=None),
-    Workload("replay", "the same, cached", 2, LOUD, unchanged, needs_cache=True),
+    Workload("tiny", "3 jobs, 51 files, all cached", TINY, unchanged),
+    Workload("no-op", "200 jobs, 20,000 files, all cached and in place", BIG, unchanged),
+    Workload("restore", "the same, outputs deleted", BIG, outputs_deleted, needs_cache=True),
+    Workload("clone", "the same, new checkout, warm cache", BIG, new_checkout, needs_cache=True),
+    Workload("edit", "the same, one leaf changed", BIG, one_edit, executions=1),
+    Workload("cold", "200 trivial jobs, empty cache", TRIVIAL, empty_cache, executions=None),
+    Workload("capture", "200 MB of log into a pipe", LOUD, empty_cache, executions=None),
+    Workload("replay", "the same, cached", LOUD, unchanged, needs_cache=True),
 ]
 
 

@@ -102,6 +102,7 @@ class Invocation {
     app_.allow_extras();
     app_.require_subcommand(0, 1);
     app_.get_formatter()->column_width(help_column);
+    app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
     enter(app_, root);
   }
 

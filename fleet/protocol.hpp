@@ -18,7 +18,7 @@
 
 namespace assay {
 
-/// These follow whatever a site's prolog prints. The keeper's is followed by the name of its folder.
+/// These follow whatever a site's prolog prints. The staging step's is followed by the name of its folder.
 inline constexpr std::string_view step_greeting = "assay step";
 inline constexpr std::string_view keeper_greeting = "assay keeps ";
 

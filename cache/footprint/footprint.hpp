@@ -9,6 +9,8 @@ struct MadeFile : FileSnapshot {
   OutputTraits traits;
   bool in_last_result = true;
 
+  [[nodiscard]] const FileSnapshot& snapshot() const { return *this; }
+
   /// An own file or link, as against a folder.
   [[nodiscard]] bool is_own_content() const { return traits.owner == Owner::job && state.kind != FileKind::folder; }
 

@@ -7,7 +7,7 @@
 namespace assay {
 namespace {
 
-/// Which names count in a listing depends on what the job ignores.
+/// Which names count in a listing depends on the job's `cache.ignore`.
 std::string stamps_memo_name(const JobScope& scope, const Digest& id, const Section& section) {
   Encoder name;
   name(std::string_view("section stamps"), scope.context.plan.root, id);

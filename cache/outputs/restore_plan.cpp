@@ -35,7 +35,7 @@ class RestorePlanner {
     for (std::size_t at = 0; at < outputs_.size(); ++at) {
       const std::string& path = outputs_[at].path;
       const MadeFile* made = find_by_path(footprint_.files, path);
-      plan_.present[at] = made != nullptr ? FileSnapshot(*made) : FileSnapshot{.path = path};
+      plan_.present[at] = made != nullptr ? made->snapshot() : FileSnapshot{.path = path};
     }
 
     // Below what is no folder nothing is there, whatever a link may lead to.
@@ -85,6 +85,7 @@ class RestorePlanner {
 
   void check_removals() {
     std::vector<std::string> paths;
+    paths.reserve(plan_.removals.size());
     for (const MadeFile& file : plan_.removals) {
       paths.push_back(file.path);
     }

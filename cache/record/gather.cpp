@@ -154,7 +154,7 @@ class Gatherer {
       touch.access.content = made->state.content;
     }
     if (!touch.access.written && touch.now.status == made->status) {
-      touch.now = *made;
+      touch.now = made->snapshot();
     } else if (is_folder) {
       scope_.disk.read(touch.now);
     }

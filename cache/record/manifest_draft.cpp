@@ -40,7 +40,7 @@ void ManifestDraft::add(Fact fact, Stamp stamp) {
 }
 
 void ManifestDraft::add(Listing listing, Stamp stamp) {
-  // Which names count in a folder of the workspace depends on the job's outputs and on what it ignores.
+  // Which names count in a folder of the workspace depends on the job's outputs and on its `cache.ignore`.
   const bool is_same_for_all = !is_in_workspace(listing.path) && scope_.rules.ignore.empty();
   (is_same_for_all ? installed_ : own_).listings.emplace_back(std::move(listing), stamp);
 }

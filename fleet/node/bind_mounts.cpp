@@ -73,7 +73,7 @@ BindMounts::BindMounts(std::string node_folder) : node_folder_(std::move(node_fo
 void BindMounts::show(const std::string& folder, const std::string& path) {
   make_folders(folder);
 
-  // Another run's keeper may remove the mount point until we hold the lock.
+  // Another run's staging step may remove the mount point until we hold the lock.
   for (bool is_held = false; !is_held;) {
     make_mount_point(real_path(path));
     const Descriptor& point = mount_points_.emplace_back(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));

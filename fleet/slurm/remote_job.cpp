@@ -116,7 +116,7 @@ class RemoteAttempt {
 
       const std::optional<Digest> found = send_content(context_.mirror.root(), file.path, sink);
       if (found != content) {
-        reservation_.replica().astray.push_back(file.path);
+        reservation_.replica().dirty_paths.push_back(file.path);
       }
       if (found) {
         content = *found;
@@ -182,7 +182,7 @@ class RemoteAttempt {
       if (!is_plain_path(change.path())) {
         throw DecodeError("it sent the path {}", printable(change.path()));
       }
-      reservation_.replica().astray.push_back(change.path());
+      reservation_.replica().dirty_paths.push_back(change.path());
     }
 
     const std::scoped_lock sending(staging_.sending);

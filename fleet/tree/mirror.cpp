@@ -104,7 +104,7 @@ ReplicaUpdate Mirror::catch_up(Replica& replica, ScanExtent scan_extent) {
     look_again(std::move(dirty_paths));
   }
 
-  std::vector<std::string> paths = std::exchange(replica.astray, {});
+  std::vector<std::string> paths = std::exchange(replica.dirty_paths, {});
   paths.insert(paths.end(), journal_.begin() + std::exchange(replica.revision, journal_.size()), journal_.end());
   std::ranges::sort(paths);
   paths.erase(std::ranges::unique(paths).begin(), paths.end());

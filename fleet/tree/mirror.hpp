@@ -13,8 +13,8 @@ namespace assay {
 /// One copy of the workspace on a node, used by one job at a time, so that each change there has one author.
 struct Replica {
   unsigned number = 0;
-  std::size_t revision = 0;         ///< How much of the mirror's journal it has had.
-  std::vector<std::string> astray;  ///< Paths at which it may differ from that.
+  std::size_t revision = 0;              ///< How much of the mirror's journal it has had.
+  std::vector<std::string> dirty_paths;  ///< Paths at which it may differ from that.
 };
 
 struct ReplicaUpdate {

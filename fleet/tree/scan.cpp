@@ -47,13 +47,13 @@ bool is_hidden(const std::string& path, const ScanScope& scope) {
   return std::ranges::any_of(scope.hidden, [&](const std::string& hidden) { return is_within(hidden, path); });
 }
 
-/// Suspects that cover the same, of which none lies below another, and each lies in a folder that the tree knows.
+/// Dirty paths that cover the same, of which none lies below another, and each lies in a folder that the tree knows.
 std::vector<std::string> outermost(std::vector<std::string> dirty_paths, const Tree& tree, const ScanScope& scope) {
   std::erase_if(dirty_paths, [&](const std::string& path) { return is_hidden(path, scope); });
 
   std::set<std::string, std::less<>> tops;
-  for (const std::string& suspect : dirty_paths) {
-    std::string_view top = suspect;
+  for (const std::string& dirty : dirty_paths) {
+    std::string_view top = dirty;
     while (!parent_path(top).empty() && !find_in_tree(tree, parent_path(top)).is(FileKind::folder)) {
       top = parent_path(top);
     }

@@ -15,10 +15,10 @@ struct ScanScope {
   std::function<void(int folder, const std::string& path)> before_listing;
 };
 
-/// The suspect that stands for the whole tree.
+/// The dirty path that stands for the whole tree.
 inline constexpr const char* whole_tree = "";
 
-/// Looks at each suspect and all below it, and takes the rest to be as it was. Gives what changed, sorted. A file is
+/// Looks at each dirty path and all below it, and takes the rest to be as it was. Gives what changed, sorted. A file is
 /// read only if its stamp is not that in `tree`.
 std::vector<TreeChange> rescan(Tree& tree, std::vector<std::string> dirty_paths, const ScanScope& scope);
 

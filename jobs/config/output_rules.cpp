@@ -70,7 +70,7 @@ std::vector<OutputClaim> claims_of(const std::vector<Draft>& drafts) {
 }
 
 void check_protected_paths(const OutputClaim& claim, std::string_view config_file, std::string_view cache_dir) {
-  constexpr std::string_view hint = "outputs are emptied before the job runs; name only what it creates";
+  constexpr std::string_view hint = "a restore overwrites outputs; name only what the job creates";
   const auto covers = [&](std::string_view path) { return claim.glob->covers(path) && claim.outputs->covers(path); };
 
   if (!is_within("", claim.base)) {
@@ -86,8 +86,8 @@ void check_protected_paths(const OutputClaim& claim, std::string_view config_fil
   }
 }
 
-/// Whether emptying the outputs would remove all that an input names.
-bool is_emptied(const Glob::Alternative& input, const GlobSet& outputs) {
+/// Whether the outputs cover all that an input names.
+bool is_all_output(const Glob::Alternative& input, const GlobSet& outputs) {
   const auto spares_some = [&](const Glob& output) {
     const auto lies_inside = [&](const Glob::Alternative& choice) { return is_within(input.base, choice.base); };
     return output.excludes() && (input.parts.empty() ? std::ranges::any_of(output.alternatives(), lies_inside)
@@ -99,12 +99,12 @@ bool is_emptied(const Glob::Alternative& input, const GlobSet& outputs) {
 void check_own_inputs(const OutputClaim& claim, const GlobSet& inputs) {
   for (const Glob& input : inputs.globs()) {
     const auto is_lost = [&](const Glob::Alternative& choice) {
-      return claim.glob->covers(choice.base) && is_emptied(choice, *claim.outputs) &&
+      return claim.glob->covers(choice.base) && is_all_output(choice, *claim.outputs) &&
              (!choice.parts.empty() || inputs.covers(choice.base));
     };
     if (!input.excludes() && std::ranges::any_of(input.alternatives(), is_lost)) {
       claim.reject(fmt::format("covers its own input {}", in_ticks(input.text())),
-                   "outputs are emptied before the job runs; move the input, or exclude it from them with `!`");
+                   "a restore overwrites outputs; move the input, or exclude it from them with `!`");
     }
   }
 }
@@ -145,7 +145,7 @@ class ClaimIndex {
   }
 
  private:
-  struct Shelves {
+  struct ClaimsByText {
     std::unordered_map<std::string_view, std::vector<const OutputClaim*>> claims;
     std::set<std::size_t> lengths;
 
@@ -172,8 +172,8 @@ class ClaimIndex {
     }
   };
 
-  Shelves starts_;
-  Shelves ends_;
+  ClaimsByText starts_;
+  ClaimsByText ends_;
 };
 
 }  // namespace

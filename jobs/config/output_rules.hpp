@@ -1,4 +1,4 @@
-// A job's declared outputs are emptied and overwritten, so they must cover nothing that is not the job's own.
+// A job's declared outputs are overwritten by a restore, so they must cover nothing that is not the job's own.
 #pragma once
 
 #include <vector>

@@ -15,7 +15,7 @@ std::vector<std::string> read_shared_globs(const Value& list) {
     const std::string mark = glob.excludes() ? "!" : "";
     for (const std::string& choice : expand_braces(glob.text().substr(mark.size()))) {
       if (!choice.empty()) {
-        texts.push_back(mark + (choice.starts_with('!') ? "\\" : "") + choice);
+        texts.push_back(fmt::format("{}{}{}", mark, choice.starts_with('!') ? "\\" : "", choice));
       }
     }
   }

@@ -70,7 +70,7 @@ inline constexpr auto check_keys =
 
 inline constexpr std::array cache_rule_keys{
     Key{"inputs", "texts", "Globs of files that the job depends on, beside those that it is seen to read."},
-    Key{"outputs", "texts", "Globs of what the job owns. They are emptied before it runs."},
+    Key{"outputs", "texts", "Globs of what the job makes. Its own files there go before it runs."},
     Key{"ignore", "texts", "Globs whose reads and writes do not count."},
     Key{"env", "texts", "Variables that are passed on and are part of the key."},
     Key{"pass_env", "texts", "Variables that are passed on, and never hashed or stored."},

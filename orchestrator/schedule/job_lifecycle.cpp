@@ -1,4 +1,4 @@
-// A job's way, top to bottom: needs, look-up, and then either a replay or a slot, an execution and a record.
+// A job's steps, in order: needs, look-up, and then either a replay or a slot, an execution and a record.
 
 #include <algorithm>
 

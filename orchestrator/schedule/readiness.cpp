@@ -60,14 +60,13 @@ asio::awaitable<void> Readiness::close() {
 }
 
 asio::awaitable<void> Readiness::watch() {
-  // The first pause also lets the service start.
   Duration pause = std::chrono::milliseconds(2);
   bool ready = false;
 
   while (!ready && !closing_ && clock_.elapsed() < service_.timeout) {
     co_await wakeup_.wait_at_most(pause);
     pause = std::min<Duration>(2 * pause, std::chrono::milliseconds(100));
-    if (!closing_) {
+    if (!closing_ && task_.process) {
       ready = co_await probe();
     }
   }

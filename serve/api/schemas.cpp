@@ -162,7 +162,8 @@ void add_tasks(Json& schemas) {
                               {"restored", flag("Whether it would be")},
                               {"status", cache_status()},
                               {"reason", nullable(text())},
-                              {"differences", list(text())}});
+                              {"differences", list(text())},
+                              {"last_refusal", nullable(text())}});
 
   schemas["Tasks"] = object({{"root", text()}, {"jobs", list(task)}});
   schemas["Why"] = object({{"restored", flag("Whether all would be")}, {"jobs", list(answer)}});

@@ -29,7 +29,7 @@ TEST_CASE("wrong usage names the cause, exits 2 and runs nothing") {
   CHECK_THAT(refusal({"run", "--force=no"}), Contains("force"));
   CHECK_THAT(refusal({"completions"}), Contains("SHELL is missing"));
   CHECK_THAT(refusal({"completions", "zsh", "\x1b[2J"}), Contains("unexpected argument '\\x1b[2J'"));
-  CHECK_THAT(refusal({}), Contains("Usage: assay COMMAND"));
+  CHECK_THAT(refusal({}), Contains("Usage: assay [OPTIONS] [COMMAND]"));
   CHECK(project.executions() == 0);
 }
 

@@ -80,8 +80,9 @@ TEST_CASE("every configuration in the README and the manual loads") {
 }
 
 TEST_CASE("the commands in the README and the manual pass, in the order given") {
-  const std::string page = GENERATE("README.md", "docs/bench.md", "docs/ci.md", "docs/monorepos.md",
-                                    "docs/selection.md", "docs/serve.md", "docs/turborepo.md", "docs/verify.md");
+  const std::string page =
+      GENERATE("README.md", "docs/start.md", "docs/cache.md", "docs/bench.md", "docs/ci.md", "docs/monorepos.md",
+               "docs/selection.md", "docs/serve.md", "docs/turborepo.md", "docs/verify.md");
   CAPTURE(page);
   const Project project;
   lay_out_manual_workspace(project);

@@ -30,7 +30,7 @@ constexpr uid_t grafting_user = 65534;
 
 }  // namespace
 
-TEST_CASE("An ordinary user can graft a folder below a top folder that does not exist, and sees all the rest") {
+TEST_CASE("An ordinary user can mount a folder below a top folder that does not exist, and sees all the rest") {
   const TemporaryFolder node;
   REQUIRE(::chown(node.path().c_str(), grafting_user, grafting_user) == 0);
 
