@@ -73,8 +73,11 @@ void print_job_table(const Workspace& workspace, const std::vector<JobIndex>& sh
 void print_job_names(const Workspace& workspace, const std::vector<JobIndex>& shown) {
   std::set<std::string_view> names;
   for (const JobIndex job : shown) {
-    names.insert({workspace.jobs[job].name, bare_name(workspace.jobs[job].name)});
+    for (const std::string_view name : names_of(workspace.jobs[job])) {
+      names.insert({name, bare_name(name)});
+    }
   }
+  names.erase("");
   for (const std::string_view name : names) {
     fmt::print("{}\n", name);
   }

@@ -55,6 +55,7 @@ struct Service {
 
 struct Job {
   std::string name;
+  std::string matrix_name;  ///< For a combination of a `matrix`, the name without the values.
   std::string description;
   Arguments argv;             ///< Empty for a group. `run: TEXT` is `/bin/sh -c TEXT`.
   bool takes_script = false;  ///< The last of `argv` is text for a shell, so further arguments are quoted onto its end.

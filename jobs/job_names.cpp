@@ -8,6 +8,10 @@
 
 namespace assay {
 
+std::array<std::string_view, 2> names_of(const Job& job) {
+  return {job.name, job.matrix_name};
+}
+
 std::string_view bare_name(std::string_view name) {
   return name.substr(name.find('#') + 1);
 }
@@ -27,13 +31,20 @@ bool is_valid_job_name(std::string_view name) {
   return !bare_name(name).empty() && !is_reserved && name.size() <= 200 && printable(name) == name;
 }
 
-void JobNames::add(std::string_view name) {
-  positions_.emplace(name, names_.size());
-  if (bare_name(name) != name) {
-    in_packages_[bare_name(name)].push_back(names_.size());
+void JobNames::add(const Job& job) {
+  const JobIndex index = jobs_.size();
+  jobs_.push_back(&job);
+  positions_.emplace(job.name, index);
+  by_package_[package_name(job.name)].push_back(index);
+  if (!job.matrix_name.empty()) {
+    combinations_[job.matrix_name].push_back(index);
   }
-  by_package_[package_name(name)].push_back(names_.size());
-  names_.push_back(name);
+
+  for (const std::string_view name : names_of(job)) {
+    if (bare_name(name) != name) {
+      in_packages_[bare_name(name)].push_back(index);
+    }
+  }
 }
 
 std::optional<JobIndex> JobNames::exactly(std::string_view name) const {
@@ -41,19 +52,28 @@ std::optional<JobIndex> JobNames::exactly(std::string_view name) const {
   return found == positions_.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::vector<JobIndex> JobNames::defined_as(std::string_view name) const {
+  if (const auto job = exactly(name)) {
+    return {*job};
+  }
+  const auto found = combinations_.find(name);
+  return found == combinations_.end() ? std::vector<JobIndex>() : found->second;
+}
+
 std::vector<JobIndex> JobNames::matching(std::string_view pattern, bool root_only) const {
   // A template's pattern is asked about once for each package, so it must not be tried on the jobs of them all.
   std::vector<JobIndex> jobs;
   if (!root_only && pattern.find('*') < pattern.find('#')) {
-    jobs.resize(names_.size());
+    jobs.resize(jobs_.size());
     std::iota(jobs.begin(), jobs.end(), 0);
   } else if (const auto found = by_package_.find(root_only ? "" : package_name(pattern)); found != by_package_.end()) {
     jobs = found->second;
   }
 
-  std::erase_if(jobs, [&](JobIndex job) {
-    return !name_matches(pattern, names_[job]) && !name_matches(pattern, bare_name(names_[job]));
-  });
+  const auto matches = [&](std::string_view name) {
+    return !name.empty() && (name_matches(pattern, name) || name_matches(pattern, bare_name(name)));
+  };
+  std::erase_if(jobs, [&](JobIndex job) { return std::ranges::none_of(names_of(*jobs_[job]), matches); });
   return jobs;
 }
 
@@ -68,17 +88,20 @@ std::vector<JobIndex> JobNames::meant_by(std::string_view name) const {
   if (const auto found = in_packages_.find(name); !root_only && found != in_packages_.end()) {
     meant = found->second;
   }
-  if (const auto job = exactly(name)) {
-    meant.insert(std::ranges::upper_bound(meant, *job), *job);
+  for (const JobIndex job : defined_as(name)) {
+    meant.insert(std::ranges::upper_bound(meant, job), job);
   }
   return meant;
 }
 
 std::vector<std::string> JobNames::spellings() const {
   std::set<std::string_view> spellings;
-  for (const std::string_view name : names_) {
-    spellings.insert({name, bare_name(name)});
+  for (const Job* job : jobs_) {
+    for (const std::string_view name : names_of(*job)) {
+      spellings.insert({name, bare_name(name)});
+    }
   }
+  spellings.erase("");
   return {spellings.begin(), spellings.end()};
 }
 

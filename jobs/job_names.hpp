@@ -1,9 +1,10 @@
 // Which jobs a name means, on the command line, in `needs` and in `default`.
 //
 // `web#build` is one package's job and `//#build` the root's. A bare `build` is the root's and every package's.
-// `*` matches any text.
+// The name of a job with a `matrix` means all its combinations. `*` matches any text.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,9 @@
 namespace assay {
 
 inline constexpr std::string_view root_job_prefix = "//#";
+
+/// The second is empty unless the job is one of a matrix.
+std::array<std::string_view, 2> names_of(const Job& job);
 
 /// "web#build" gives "build", and "build" gives itself.
 std::string_view bare_name(std::string_view name);
@@ -29,15 +33,18 @@ bool is_valid_job_name(std::string_view name);
 
 class JobNames {
  public:
-  /// Of a list whose elements have a `name`, and which outlives this.
+  /// Of a list of jobs or drafts, which outlives this.
   explicit JobNames(const auto& jobs) {
     positions_.reserve(jobs.size());
     for (const auto& job : jobs) {
-      add(job.name);
+      add(job);
     }
   }
 
   [[nodiscard]] std::optional<JobIndex> exactly(std::string_view name) const;
+
+  /// The job of this full name, or the combinations of its matrix.
+  [[nodiscard]] std::vector<JobIndex> defined_as(std::string_view name) const;
 
   /// In the list's order.
   [[nodiscard]] std::vector<JobIndex> meant_by(std::string_view name) const;
@@ -46,13 +53,14 @@ class JobNames {
   [[nodiscard]] std::vector<std::string> spellings() const;
 
  private:
-  void add(std::string_view name);
+  void add(const Job& job);
   [[nodiscard]] std::vector<JobIndex> matching(std::string_view pattern, bool root_only) const;
 
-  std::vector<std::string_view> names_;
+  std::vector<const Job*> jobs_;
   std::unordered_map<std::string_view, JobIndex> positions_;
-  std::unordered_map<std::string_view, std::vector<JobIndex>> in_packages_;  ///< By bare name.
-  std::unordered_map<std::string_view, std::vector<JobIndex>> by_package_;   ///< The root is "".
+  std::unordered_map<std::string_view, std::vector<JobIndex>> combinations_;  ///< By the name of their matrix.
+  std::unordered_map<std::string_view, std::vector<JobIndex>> in_packages_;   ///< By bare name.
+  std::unordered_map<std::string_view, std::vector<JobIndex>> by_package_;    ///< The root is "".
 };
 
 }  // namespace assay

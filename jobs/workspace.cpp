@@ -5,6 +5,7 @@
 
 #include "jobs/config/job_reader.hpp"
 #include "jobs/config/linking.hpp"
+#include "jobs/config/matrix.hpp"
 #include "jobs/config/output_rules.hpp"
 #include "jobs/config/shared_rules.hpp"
 #include "jobs/config/templates.hpp"
@@ -89,7 +90,7 @@ Profile read_profile(const Value& section, Manifests& manifests) {
   profile.image = section["image"].text().value_or("");
   profile.pass_env = read_variable_patterns(section["pass_env"], Exclusions::refused);
   profile.tools = read_commands(section["tools"]);
-  profile.checks = link_jobs(read_jobs(section["checks"], check_keys, manifests), {});
+  profile.checks = link_jobs(expand_matrices(read_jobs(section["checks"], check_keys, manifests)), {});
 
   if (profile.executor == "docker" && !section["image"]) {
     section["executor"].reject("the docker executor needs an `image`", "add one beside it");
@@ -113,6 +114,7 @@ void read_workspace_jobs(Workspace& workspace, const Value& top, Manifests& mani
   }
 
   add_shared_cache_rules(top["cache"], drafts);
+  drafts = expand_matrices(std::move(drafts));
   check_outputs(drafts, workspace);
   workspace.jobs = link_jobs(std::move(drafts), workspace.packages);
   workspace.defaults = read_defaults(top["default"], workspace.jobs);

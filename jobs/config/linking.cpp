@@ -61,9 +61,16 @@ class NeedResolver {
 
     if (needs.empty()) {
       reject_job_name(written, names_);
-    } else if (needs.size() > 1 || name->find('*') != std::string::npos) {
-      // A name for many jobs means the others, as in `test: {needs: ["test*"]}`.
-      std::erase(needs, index);
+      return needs;
+    }
+
+    // A name for many jobs means the others, as in `test: {needs: ["test*"]}`.
+    const std::string& matrix = drafts_[index].matrix_name;
+    const auto is_itself = [&](JobIndex need) {
+      return need == index || (!matrix.empty() && drafts_[need].matrix_name == matrix);
+    };
+    if (!std::ranges::all_of(needs, is_itself) || name->find('*') != std::string::npos) {
+      std::erase_if(needs, is_itself);
     }
     return needs;
   }
@@ -77,7 +84,7 @@ class NeedResolver {
     }
 
     // Every package has a draft, if only an absent one, for each name under `packages.jobs`.
-    if (!names_.exactly(name_in_package(packages_[*draft.package].name, name))) {
+    if (names_.defined_as(name_in_package(packages_[*draft.package].name, name)).empty()) {
       reject_job_name(written, names_);
     }
     return in_dependencies(*draft.package, name);
@@ -86,9 +93,8 @@ class NeedResolver {
   [[nodiscard]] std::vector<JobIndex> in_dependencies(std::size_t package, std::string_view name) const {
     std::vector<JobIndex> needs;
     for (const std::size_t dependency : packages_[package].dependencies) {
-      if (const auto need = names_.exactly(name_in_package(packages_[dependency].name, name))) {
-        needs.push_back(*need);
-      }
+      std::ranges::copy(names_.defined_as(name_in_package(packages_[dependency].name, name)),
+                        std::back_inserter(needs));
     }
     return needs;
   }

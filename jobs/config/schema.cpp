@@ -16,6 +16,7 @@ constexpr std::string_view plain_schema_types = R"json({
   "command": {"type": "array", "minItems": 1, "items": {"$ref": "#/definitions/word"}},
   "commands": {"type": "array", "items": {"$ref": "#/definitions/command"}},
   "variables": {"type": ["object", "null"], "additionalProperties": {"type": ["string", "number", "boolean", "null"]}},
+  "matrix": {"type": ["object", "null"], "additionalProperties": {"$ref": "#/definitions/command"}},
   "version": {"enum": [1, "1"]},
   "duration": {"type": "string", "pattern": "^([0-9.]+ *([mM]([sS]|[iI][nN])?|[sShHdD]) *)+$"},
   "size": {"type": ["string", "number"], "minimum": 1, "pattern": "^[0-9.]+ *([kKmMgGtT][iI]?[bB]|[bB])? *$"},

@@ -53,6 +53,7 @@ inline constexpr std::array command_keys{
     Key{"script", "text", "A script of the package.json in the job's folder."},
     Key{"dir", "text", "The folder that the job runs in and its globs start from."},
     Key{"env", "variables", "Variables for the job."},
+    Key{"matrix", "matrix", "Lists of values for variables. Each combination is a job."},
     Key{"needs", "texts", "Jobs that must pass first."},
     Key{"timeout", "duration", "How long the job may take, as in 90s or 5m."},
     Key{"retries", "retries", "How often a failure is tried again."},

@@ -95,12 +95,16 @@ GlobSet read_globs(const Value& list, const std::string& folder, std::string_vie
   return globs;
 }
 
+void check_variable_name(const Value& entry) {
+  if (!is_variable_name(entry.key())) {
+    entry.reject_key(fmt::format("{} cannot name a variable", in_ticks(entry.key())), "write it as `NAME: value`");
+  }
+}
+
 void read_variables(const Value& map, Job& job) {
   for (const Value& entry : map.entries()) {
+    check_variable_name(entry);
     const std::string name(entry.key());
-    if (!is_variable_name(name)) {
-      entry.reject_key(fmt::format("{} cannot name a variable", in_ticks(name)), "write it as `NAME: value`");
-    }
     job.env[name] = entry.is(NodeKind::nothing) ? "" : entry.text_or_empty().value_or("");
     job.path_env.erase(name);
   }

@@ -22,6 +22,9 @@ Arguments read_argv(const Value& list);
 std::vector<Arguments> read_commands(const Value& list);
 GlobSet read_globs(const Value& list, const std::string& folder, std::string_view home = {});
 
+/// Checks a key that is to name a variable.
+void check_variable_name(const Value& entry);
+
 /// They replace any of the same name that the job has.
 void read_variables(const Value& map, Job& job);
 

@@ -17,7 +17,7 @@ constexpr std::string_view schema_specimen = R"json({
             "ignore": ["s"], "env": ["S"], "pass_env": ["T"]},
   "packages": {"from": ["p/*"], "dependencies": {}, "jobs": {
     "a": {"description": "d", "run": "x", "dir": "d", "env": {"A": "b"}, "needs": [], "timeout": "1m", "retries": 1,
-          "cpus": 1, "locks": ["l"],
+          "cpus": 1, "locks": ["l"], "matrix": {"M": ["v"]},
           "cache": {"inputs": ["i"], "outputs": ["o"], "ignore": ["g"], "env": ["E"], "pass_env": ["P"],
                     "tools": [["t"]], "max_age": "7d", "network": true, "observe": true}},
     "b": {"argv": ["x"], "service": {"ready": {"port": 1, "timeout": "1s"}, "timeout": "1s"}},
