@@ -94,6 +94,12 @@ constexpr auto tool_table = std::to_array<Tool>({
      .source = "java(1): -XX:+UsePerfData, JDK_JAVA_OPTIONS",
      .state = "/tmp/hsperfdata_* $TMPDIR/hsperfdata_*",
      .variables = "JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS CLASSPATH MAVEN_OPTS MAVEN_ARGS GRADLE_OPTS"},
+    {.name = "Gradle",
+     .source = "Gradle's manual: Gradle-managed Directories, Dependency Caching",
+     .state = "$GRADLE_USER_HOME/caches/*.* $GRADLE_USER_HOME/caches/jars-* $GRADLE_USER_HOME/caches/journal-* "
+              "$GRADLE_USER_HOME/caches/build-cache-* $GRADLE_USER_HOME/caches/modules-2/*.lock "
+              "$GRADLE_USER_HOME/caches/modules-2/gc.properties $GRADLE_USER_HOME/daemon $GRADLE_USER_HOME/native "
+              "$GRADLE_USER_HOME/notifications $GRADLE_USER_HOME/workers $GRADLE_USER_HOME/.tmp"},
 });
 
 }  // namespace

@@ -2,6 +2,7 @@
 // costs time, and never a result.
 //
 // Each column is a list of patterns with spaces between them, in which `*` matches any text within one name.
+// In a pattern that starts at a folder, only the last name may hold one.
 #pragma once
 
 #include <span>

@@ -32,7 +32,7 @@ constexpr auto keyed_settings = std::to_array<std::string_view>({
 
 /// These say where tools look. Observation shows that the old place is unchanged, and not that they now look elsewhere.
 constexpr auto keyed_places = std::to_array<std::string_view>({
-    "XDG_CONFIG_HOME", "XDG_DATA_HOME", "ASDF_DATA_DIR", "CARGO_HOME", "CONDA_PREFIX", "GOPATH", "GOROOT", "JAVA_HOME",
+    "XDG_CONFIG_HOME", "XDG_DATA_HOME", "ASDF_DATA_DIR", "CARGO_HOME", "CONDA_PREFIX", "GOPATH", "GOROOT", "GRADLE_USER_HOME", "JAVA_HOME",
     "PYENV_ROOT", "RUSTUP_HOME", "VIRTUAL_ENV", "VOLTA_HOME", "NODE_EXTRA_CA_CERTS", "SSL_CERT_DIR", "SSL_CERT_FILE"});
 
 constexpr auto unkeyed_variables = std::to_array<std::string_view>({

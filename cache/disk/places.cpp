@@ -15,8 +15,11 @@ constexpr std::array kernel_folders{"/proc", "/sys", "/dev"};
 constexpr std::array temporary_folders{"/tmp", "/dev/shm"};
 
 /// Where a variable that is not set points, from the home folder.
-constexpr auto usual_homes = std::to_array<std::pair<std::string_view, std::string_view>>(
-    {{"XDG_CACHE_HOME", ".cache"}, {"XDG_CONFIG_HOME", ".config"}, {"CARGO_HOME", ".cargo"}});
+constexpr auto usual_homes =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"XDG_CACHE_HOME", ".cache"},
+                                                                  {"XDG_CONFIG_HOME", ".config"},
+                                                                  {"CARGO_HOME", ".cargo"},
+                                                                  {"GRADLE_USER_HOME", ".gradle"}});
 
 constexpr std::array system_folders{"/bin", "/etc", "/gnu",  "/lib",  "/lib32", "/lib64", "/libx32",
                                     "/nix", "/opt", "/sbin", "/snap", "/usr",   "/var"};

@@ -151,8 +151,7 @@ Proposal propose_configuration(const std::string& root) {
   if (proposal.jobs.empty() && proposal.templates.empty()) {
     proposal.note(
         "no job was found: this folder has no package.json with scripts, CMakeLists.txt, Cargo.toml, go.mod, pom.xml "
-        "or "
-        "Gradle build, no Python project with tests, ruff or mypy, and no Makefile that builds or checks");
+        "or Gradle build, no Python project with tests, ruff or mypy, and no Makefile that builds or checks");
   }
   return proposal;
 }

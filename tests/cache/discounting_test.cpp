@@ -79,4 +79,12 @@ TEST_CASE("the table of tools names state, and not the installations or notes be
   CHECK(state.is_way("/home/.cache"));
 }
 
+TEST_CASE("Gradle's hashes and locks are state, and its dependencies and settings are not") {
+  const ToolState state([](std::string_view anchor) { return anchor == "$GRADLE_USER_HOME" ? "/g" : ""; });
+  CHECK(state.holding("/g/caches/9.3.1/fileHashes/fileHashes.bin") == "/g/caches/9.3.1");
+  CHECK(state.holding("/g/caches/modules-2/modules-2.lock") == "/g/caches/modules-2/modules-2.lock");
+  CHECK(state.holding("/g/caches/modules-2/files-2.1/junit/junit/4.13/junit.jar").empty());
+  CHECK(state.holding("/g/gradle.properties").empty());
+}
+
 }  // namespace assay::test
