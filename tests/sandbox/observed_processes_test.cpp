@@ -125,7 +125,8 @@ TEST_CASE("a sanitized program is observed in full, and finds its leaks and no o
     })");
   rig.sh(GENERATE(as<std::string>(), "gcc", "clang") + " -fsanitize=address -pthread checked.c -o checked");
 
-  const auto seen = rig.observe("./checked; echo $?; ./checked leak 2> report; echo $?");
+  const auto seen =
+      rig.observe("unset ASAN_OPTIONS UBSAN_OPTIONS; ./checked; echo $?; ./checked leak 2> report; echo $?");
   CHECK(seen.out == "0\n1\n");
   CHECK(seen.facts("after") == "missing consulted");
   CHECK_THAT(rig.read("report"), Contains("detected memory leaks"));
