@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <thread>
 
 #include "sandbox/content_digest.hpp"
 #include "support/descriptor.hpp"
@@ -10,6 +11,10 @@
 
 namespace assay {
 namespace {
+
+/// A fresh file has to be hashed before the job goes on. For a large one, it is quicker to wait until it has aged.
+constexpr std::uint64_t large_file_bytes = 64 << 20;
+constexpr auto time_to_age = std::chrono::milliseconds(25);
 
 bool has_content(const PathNode& node) {
   const FileKind kind = node.access.before.kind;
@@ -150,8 +155,14 @@ PathTree::Inode& PathTree::inode_of(const PathNode& node) {
 }
 
 void PathTree::look_first(PathNode& node) {
-  const std::int64_t now = wall_clock_ns();
+  std::int64_t now = wall_clock_ns();
   node.access.before = status_of(node.path());
+  if (node.access.before.size > large_file_bytes && node.access.before.is_fresh(now)) {
+    std::this_thread::sleep_for(time_to_age);
+    now = wall_clock_ns();
+    node.access.before = status_of(node.path());
+  }
+
   believe(node, node.access.before);
   if (!has_content(node)) {
     return;

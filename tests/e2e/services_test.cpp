@@ -46,7 +46,7 @@ TEST_CASE("a dependent waits until its service is ready, and the service takes n
   CHECK(run.finish().job("db")["state"] == "passed");
 }
 
-TEST_CASE("a cached check depends on its service's sources and command, and needs no network: true") {
+TEST_CASE("a cached check depends on its service's sources and command, and needs no leave to talk to it") {
   const Project project;
   const std::uint16_t port = ListeningPort().number;
   const auto configure = [&](std::string_view page) {
@@ -57,8 +57,10 @@ TEST_CASE("a cached check depends on its service's sources and command, and need
     )",
                                   port, page));
   };
+  // The probe for readiness may reset its connection.
   project.write("server.js",
-                fmt::format("require('net').createServer(s => s.end(require('fs').readFileSync(process.argv[2])))"
+                fmt::format("const page = () => require('fs').readFileSync(process.argv[2]);"
+                            "require('net').createServer(s => s.on('error', () => s.destroy()).end(page()))"
                             ".listen({}, '127.0.0.1')",
                             port));
   project.write("page", "good\n");

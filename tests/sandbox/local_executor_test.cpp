@@ -190,6 +190,13 @@ TEST_CASE("TERM reaches another session, and KILL follows for what ignores it") 
   CHECK(watch.elapsed() >= std::chrono::seconds(5));
 }
 
+TEST_CASE("a huge file that has only just changed is not hashed for a look at its size") {
+  SandboxRig rig;
+  auto process = rig.begin(observed_if(true, rig.shell("until test -e ready; do :; done; ls -l huge")));
+  rig.sh("truncate -s 1T huge; : > ready");
+  CHECK(rig.await_end(*process).exit.code == 0);
+}
+
 TEST_CASE("the hashing of a huge file does not hold up a command's end") {
   SandboxRig rig;
   rig.sh("truncate -s 1T huge");
